@@ -2,7 +2,6 @@ package proc
 
 import (
 	"math/bits"
-	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -83,7 +82,7 @@ func (p *Proc) deliver() {
 // enough for an inner loop.
 func (p *Proc) Yield() {
 	if p.signals.steps++; p.signals.steps%256 == 0 {
-		runtime.Gosched()
+		p.System.pause()
 	}
 	p.deliver()
 }

@@ -10,6 +10,7 @@ package proc
 import (
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -39,6 +40,9 @@ type System struct {
 	Programs map[string]Program
 	// MaxProcesses bounds the processes that are alive at once.
 	MaxProcesses int
+	// Pause, if set, replaces runtime.Gosched in a busy process. Tests move
+	// their clock with it.
+	Pause func()
 
 	mu      sync.Mutex
 	alive   map[int]*Proc
@@ -81,6 +85,14 @@ func (s *System) release(p *Proc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.alive, p.PID)
+}
+
+func (s *System) pause() {
+	if s.Pause != nil {
+		s.Pause()
+	} else {
+		runtime.Gosched()
+	}
 }
 
 // Random returns random bits. In the guest they derive from the sandbox's
