@@ -1,0 +1,130 @@
+package ollama
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ollama/ollama/api"
+
+	"github.com/mirrorbox-eval/mirrorbox/agent"
+)
+
+const (
+	maxRetries = 5
+	// maxStallRetries is lower because each stall has already taken minutes.
+	maxStallRetries = 1
+	// maxFailures is how many calls in a row may use up their retries before
+	// the server, and not some prompt, is taken to be at fault.
+	maxFailures = 3
+)
+
+var _ agent.Model = (*Model)(nil)
+
+// Chat implements [agent.Model]. It retries the faults of the server and the
+// network, and never those of the model: that would inflate its score.
+func (m *Model) Chat(ctx context.Context, req agent.Request) (agent.Reply, error) {
+	settings := m.settingsFor(req)
+	wire, err := m.request(settings, req)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	var previous *stream
+	for retries := 0; ; retries++ {
+		got, err := m.server.receive(ctx, wire, settings.MaxTokens)
+		if ctx.Err() != nil {
+			return agent.Reply{}, ctx.Err()
+		}
+		stop, err := m.judge(wire, settings, got, previous, err)
+		if err == nil {
+			m.failures.Store(0)
+			reply := got.reply()
+			reply.Stop, reply.Retries = stop, retries
+			return reply, nil
+		}
+		if !transient(err) {
+			return agent.Reply{}, m.refusal(err)
+		}
+		if retries == maxRetries || errors.Is(err, errStalled) && retries >= maxStallRetries {
+			return agent.Reply{}, m.giveUp(err, retries+1)
+		}
+		previous = got
+		delay := m.server.patience.retry << retries
+		m.server.notify(fmt.Sprintf("%s: %v; trying again in %v", m.info.Name, brief{err}, delay))
+		select {
+		case <-ctx.Done():
+			return agent.Reply{}, ctx.Err()
+		case <-time.After(delay):
+		}
+	}
+}
+
+// judge says how an attempt ended: with a reply for which the model answers, or
+// with an error. previous is the attempt before it, if any.
+func (m *Model) judge(req *api.ChatRequest, s Settings, got, previous *stream, err error) (agent.Stop, error) {
+	if got.done {
+		return m.judgeDone(req, s, got)
+	}
+	if err != nil {
+		return judgeError(err, len(req.Tools) > 0)
+	}
+	// Up to version 0.33, the repeat guard just ends the stream. A parser of
+	// thinking or of calls can hide the repeats; then the sign is that the same
+	// seed ends at the same place again.
+	got.unfinished = true
+	parsed := len(req.Messages) > 0 && (len(req.Tools) > 0 || m.info.Can("thinking"))
+	if got.repeats >= visibleRepeats || parsed && previous != nil && previous.unfinished && previous.text() == got.text() {
+		return agent.StopRepeat, nil
+	}
+	return "", fmt.Errorf("the reply ended unfinished, after %q", got.text())
+}
+
+func (m *Model) judgeDone(req *api.ChatRequest, s Settings, got *stream) (agent.Stop, error) {
+	read, written := got.metrics.PromptEvalCount, got.metrics.EvalCount
+	words := 0 // a lower bound on the prompt's tokens
+	for _, msg := range req.Messages {
+		for range strings.FieldsSeq(msg.Content) {
+			words++
+		}
+	}
+	// A server that cuts the prompt against our wishes says nothing of it.
+	if implausible := read > 0 && words >= 200 && read < words*3/4; read >= s.NumCtx || implausible && words > s.NumCtx {
+		return "", fmt.Errorf("%w: the server read %d tokens of a prompt of %d words", agent.ErrContextOverflow, read, words)
+	} else if implausible {
+		m.warnedOfCounts.Do(func() {
+			m.server.notify(fmt.Sprintf("%s: the server counted only %d tokens in a prompt of %d words; it or the model's template may be dropping text", m.info.Name, read, words))
+		})
+	}
+
+	const slack = 8 // runners differ in how near to the end of the window they stop
+	switch {
+	case got.reason != "length":
+		return agent.StopDone, nil
+	case written < s.MaxTokens && read+written >= s.NumCtx-slack:
+		return agent.StopWindow, nil
+	default:
+		return agent.StopMaxTokens, nil
+	}
+}
+
+// refusal words an error that no retry would mend.
+func (m *Model) refusal(err error) error {
+	switch code := status(err); {
+	case errors.Is(err, agent.ErrContextOverflow):
+		return err
+	case errors.Is(err, errAnsweredRemotely), code == 401, code == 403, code == 404:
+		return fmt.Errorf("%w: %s at %s: %w; check it with `mirrorbox models`", agent.ErrUnavailable, m.info.Name, m.server.info.URL, brief{err})
+	default:
+		return fmt.Errorf("%s at %s: %w", m.info.Name, m.server.info.URL, brief{err})
+	}
+}
+
+func (m *Model) giveUp(err error, tries int) error {
+	failure := fmt.Errorf("%s at %s failed %d times: %w", m.info.Name, m.server.info.URL, tries, brief{err})
+	if m.failures.Add(1) >= maxFailures || unreachable(err) || status(err) > 500 {
+		return fmt.Errorf("%w: %w; check that the server is running and has enough memory", agent.ErrUnavailable, failure)
+	}
+	return failure
+}

@@ -1,0 +1,75 @@
+package ollama
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+
+	"github.com/mirrorbox-eval/mirrorbox/agent"
+)
+
+var (
+	errStalled          = errors.New("the server went silent (MIRRORBOX_STALL_TIMEOUT allows it longer)")
+	errEndless          = errors.New("the server went on sending far beyond the reply budget")
+	errAnsweredRemotely = errors.New("the reply came from a remote host")
+)
+
+// Ollama has no error codes, so faults are known by their wordings.
+var (
+	overflowWordings = []string{
+		"exceeds the available context size", "longer than the context length",
+		"exceeds the context length", "exceeds the model's maximum context length",
+	}
+	badCallWordings = []string{"parsing tool call", "invalid tool call", "xml syntax error", "failed to parse xml"}
+	// parserWordings mean a bad call only where tools were offered.
+	parserWordings = []string{
+		"tool call", "function call", "function name", "failed to parse", "invalid character", "unexpected end of json",
+		"invalid format", "invalid argument", "malformed", "unterminated", "mismatched arg_key", "is not declared",
+		"tool '", "is missing for tool", "expected element type",
+	}
+	runnerWordings = []string{"runner", "running the model", "load model", "cuda", "llm prediction response"}
+)
+
+// judgeError picks out the errors that are the model's doing, and overflows.
+func judgeError(err error, toolsOffered bool) (agent.Stop, error) {
+	text := err.Error()
+	if refused, ok := errors.AsType[api.StatusError](err); ok {
+		text = refused.ErrorMessage
+	} else if _, ok := errors.AsType[*url.Error](err); ok {
+		return "", err
+	} else if strings.HasPrefix(text, "{") && !json.Valid([]byte(text)) {
+		// api.Client returns half a line as an error, and the model wrote some of it.
+		return "", errors.New("the connection was cut in the middle of a reply")
+	}
+	text = strings.ToLower(text)
+	says := func(wordings ...string) bool {
+		return slices.ContainsFunc(wordings, func(w string) bool { return strings.Contains(text, w) })
+	}
+	generated := status(err) == 0 || status(err) == http.StatusInternalServerError
+	switch {
+	case generated && says(badCallWordings...): // first, since it quotes the model
+		return agent.StopBadToolCall, nil
+	case says(overflowWordings...):
+		return "", fmt.Errorf("%w: %w", agent.ErrContextOverflow, brief{err})
+	case says("token repeat limit"):
+		return agent.StopRepeat, nil
+	case generated && toolsOffered && says(parserWordings...) && !says(runnerWordings...):
+		return agent.StopBadToolCall, nil
+	}
+	return "", err
+}
+
+// transient reports whether the same request could succeed later.
+func transient(err error) bool {
+	if errors.Is(err, agent.ErrContextOverflow) || errors.Is(err, errEndless) || errors.Is(err, errAnsweredRemotely) {
+		return false
+	}
+	code := status(err)
+	return code == 0 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+}
