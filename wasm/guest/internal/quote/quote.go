@@ -113,3 +113,14 @@ func escapeBytes(char string) (escaped string) {
 	}
 	return escaped
 }
+
+// Caret writes a byte in the notation of cat -v: a, ^I, M-a.
+func Caret(c byte) string {
+	switch {
+	case c >= 0x80:
+		return "M-" + Caret(c-0x80)
+	case c < ' ' || c == 0x7f:
+		return "^" + string(rune(c^0x40))
+	}
+	return string(rune(c))
+}
