@@ -1,0 +1,240 @@
+package images
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+)
+
+// Default names the built-in recipe, and the image that it builds.
+const Default = "default"
+
+// ErrNotFound means that a store has no such image.
+var ErrNotFound = errors.New("no image")
+
+const (
+	namesFile = "names.json"
+	inUseFile = "in-use.lock"
+	lockRetry = 50 * time.Millisecond
+)
+
+// A Store is a folder of images. Several processes may use it at once.
+type Store struct {
+	// It holds namesFile, and under sha256/ one OCI layout for each image.
+	dir string
+}
+
+// NewStore returns the store in dir, which the first image creates.
+func NewStore(dir string) *Store {
+	if abs, err := filepath.Abs(dir); err == nil {
+		dir = abs
+	}
+	return &Store{dir}
+}
+
+// UserStore returns the store in the folder "images" of $MIRRORBOX_HOME, or
+// else of mirrorbox's folder among the user's data.
+func UserStore() (*Store, error) {
+	if home := os.Getenv("MIRRORBOX_HOME"); home != "" {
+		return NewStore(filepath.Join(home, "images")), nil
+	}
+	data, err := userDataDir()
+	if err != nil {
+		return nil, userinput.Errorf("there is no folder to keep images in (%w): set MIRRORBOX_HOME", err)
+	}
+	return NewStore(filepath.Join(data, "mirrorbox", "images")), nil
+}
+
+func userDataDir() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // LocalAppData, which does not roam
+	case "darwin":
+		return os.UserConfigDir() // Application Support
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share"), err
+}
+
+// Get returns the image that ref names: a name, or a digest of which the first
+// 12 digits are enough. It fails with [ErrNotFound].
+func (s *Store) Get(ref string) (*Image, error) {
+	known, err := s.readNames()
+	if err != nil {
+		return nil, err
+	}
+	found, err := known.find(ref)
+	if err != nil {
+		return nil, err
+	}
+	return s.open(found[0], known[found[0]])
+}
+
+// List returns the images, sorted by name.
+func (s *Store) List() ([]*Image, error) {
+	known, err := s.readNames()
+	if err != nil {
+		return nil, err
+	}
+	list := []*Image{}
+	for _, name := range known.sorted() {
+		img, err := s.open(name, known[name])
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, img)
+	}
+	return list, nil
+}
+
+// Remove removes a name, or all the names of a digest, and with its last name
+// the image. Files that a run is using stay until the store next changes.
+func (s *Store) Remove(ctx context.Context, ref string) error {
+	return s.update(ctx, func(known names) error {
+		found, err := known.find(ref)
+		for _, name := range found {
+			delete(known, name)
+		}
+		return err
+	})
+}
+
+func (s *Store) open(name, digest string) (*Image, error) {
+	img, err := load(s.imageDir(digest), name)
+	if err != nil {
+		return nil, fmt.Errorf("image %s is damaged (%w): build or import it again", name, err)
+	}
+	return img, nil
+}
+
+func (s *Store) imageDir(digest string) string {
+	return filepath.Join(s.dir, "sha256", filepath.Base(strings.TrimPrefix(digest, "sha256:")))
+}
+
+// update changes the names under the store's lock, and deletes the images
+// that are left without one.
+func (s *Store) update(ctx context.Context, change func(names) error) error {
+	if err := os.MkdirAll(filepath.Join(s.dir, "sha256"), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(s.dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return err
+	}
+	defer lock.Close()
+	known, err := s.readNames()
+	if err != nil {
+		return err
+	}
+	if err := change(known); err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(known, "", "  ")
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(s.dir, namesFile)
+	if err := os.WriteFile(file+".new", append(data, '\n'), 0o644); err != nil {
+		return err
+	}
+	if err := os.Rename(file+".new", file); err != nil {
+		return err
+	}
+	return s.deleteUnnamed(known)
+}
+
+func (s *Store) deleteUnnamed(known names) error {
+	stored, err := os.ReadDir(filepath.Join(s.dir, "sha256"))
+	if err != nil {
+		return err
+	}
+	named := slices.Collect(maps.Values(known))
+	for _, entry := range stored {
+		dir := s.imageDir(entry.Name())
+		if slices.Contains(named, "sha256:"+entry.Name()) || locked(filepath.Join(dir, inUseFile)) {
+			continue
+		}
+		// A deletion that stops halfway must not leave what looks like an image.
+		trash := dir + ".deleted"
+		if err := errors.Join(os.RemoveAll(trash), os.Rename(dir, trash), os.RemoveAll(trash)); err != nil {
+			return fmt.Errorf("deleting an image's files (those that root unpacked need root): %w", err)
+		}
+	}
+	return nil
+}
+
+// locked reports whether a live process holds the lock on a file.
+func locked(file string) bool {
+	lock := flock.New(file)
+	defer lock.Close()
+	got, err := lock.TryLock()
+	return err == nil && !got
+}
+
+// names maps images' names to their digests.
+type names map[string]string
+
+func (s *Store) readNames() (names, error) {
+	known, file := names{}, filepath.Join(s.dir, namesFile)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return known, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &known); err != nil || known == nil {
+		return nil, fmt.Errorf("%s is damaged: delete it, then build or import the images again", file)
+	}
+	return known, nil
+}
+
+func (n names) sorted() []string { return slices.Sorted(maps.Keys(n)) }
+
+var (
+	namePattern   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._:/-]{0,199}$`)
+	digestPattern = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{12,64})$`)
+)
+
+// find returns the names that ref stands for, of which there is at least one.
+func (n names) find(ref string) ([]string, error) {
+	if _, ok := n[ref]; ok {
+		return []string{ref}, nil
+	}
+	var found []string
+	if match := digestPattern.FindStringSubmatch(ref); match != nil {
+		found = slices.DeleteFunc(n.sorted(), func(name string) bool { return !strings.HasPrefix(n[name], "sha256:"+match[1]) })
+	}
+	switch {
+	case len(found) > 0:
+		return found, nil
+	case ref == Default:
+		return nil, userinput.Errorf("%w %q yet: run `mirrorbox images build`, or `mirrorbox images import FILE` with an exported one", ErrNotFound, ref)
+	case len(n) == 0:
+		return nil, userinput.Errorf("%w %q, nor any other: add one with `mirrorbox images build` or `mirrorbox images import FILE`", ErrNotFound, ref)
+	}
+	return nil, userinput.Errorf("%w %q: %s", ErrNotFound, ref, userinput.Advise(ref, n.sorted()))
+}
+
+func checkName(name string) error {
+	if !namePattern.MatchString(name) || digestPattern.MatchString(name) {
+		return userinput.Errorf("%q cannot name an image: use letters, digits and . _ - : / in a name that is not a digest", name)
+	}
+	return nil
+}
