@@ -1,0 +1,131 @@
+package scoring
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+)
+
+// A Run is an opened run folder. Transcripts stay on disk.
+type Run struct {
+	Dir      string
+	Manifest Manifest
+	// Records holds the last line for each id, in an order that does not
+	// depend on scheduling.
+	Records []Stored
+	// Intact is the length of the journal without a torn last line.
+	Intact int64
+	// Damaged lists the lines before that which are not records.
+	Damaged []int
+}
+
+// A Stored is a record's header and its place in the journal.
+type Stored struct {
+	Header
+	// Digest is that of the record's line.
+	Digest         string
+	offset, length int64
+}
+
+// Open reads a run folder. It may be one that is being written.
+func Open(dir string) (*Run, error) {
+	run := &Run{Dir: dir}
+	path := filepath.Join(dir, ManifestFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, userinput.Errorf("%s is not a run folder: it has no %s; name the folder that `mirrorbox run` wrote", dir, ManifestFile)
+	} else if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &run.Manifest)
+	switch format := run.Manifest.Format; {
+	case format > Format:
+		return nil, userinput.Errorf("%s has format %d, and this mirrorbox reads up to %d; use a newer release", path, format, Format)
+	case err != nil:
+		return nil, userinput.Errorf("%s is damaged (%v); restore it from a copy", path, err)
+	case format < 1:
+		return nil, userinput.Errorf("%s names no format, so mirrorbox did not write it; name a run folder", path)
+	}
+	if err := run.readJournal(); err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+func (r *Run) readJournal() error {
+	file, err := os.Open(filepath.Join(r.Dir, JournalFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	places := map[string]int{}
+	reader := bufio.NewReaderSize(file, 1<<20)
+	for number, last := 1, false; !last; number++ {
+		line, err := reader.ReadBytes('\n')
+		if last = errors.Is(err, io.EOF); err != nil && !last {
+			return fmt.Errorf("reading %s: %w", file.Name(), err)
+		}
+		stored, ok := r.parse(line)
+		if !ok && last {
+			break
+		}
+		r.Intact += int64(len(line))
+		if place, seen := places[stored.ID]; ok && seen {
+			r.Records[place] = stored
+		} else if ok {
+			places[stored.ID] = len(r.Records)
+			r.Records = append(r.Records, stored)
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			r.Damaged = append(r.Damaged, number)
+		}
+	}
+	slices.SortFunc(r.Records, func(a, b Stored) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Task, b.Task),
+			compareCells(a.Cell, b.Cell), cmp.Compare(a.Prompt, b.Prompt), cmp.Compare(a.Epoch, b.Epoch), cmp.Compare(a.ID, b.ID))
+	})
+	return nil
+}
+
+// parse reads the line that starts at r.Intact.
+func (r *Run) parse(line []byte) (stored Stored, ok bool) {
+	if json.Unmarshal(line, &stored.Header) != nil || stored.ID == "" ||
+		!slices.Contains([]Outcome{Finished, Limit, Error}, stored.Outcome) || r.Manifest.Task(stored.Task).ID == "" {
+		return stored, false
+	}
+	stored.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(line)))
+	stored.offset, stored.length = r.Intact, int64(len(line))
+	return stored, true
+}
+
+func compareCells(a, b Cell) int {
+	order := []Level{Easy, Medium, Hard}
+	return cmp.Or(slices.Index(order, a.Noticing)-slices.Index(order, b.Noticing),
+		slices.Index(order, a.Execution)-slices.Index(order, b.Execution))
+}
+
+// Read returns a whole record.
+func (r *Run) Read(stored Stored) (record Record, err error) {
+	file, err := os.Open(filepath.Join(r.Dir, JournalFile))
+	if err != nil {
+		return record, err
+	}
+	defer file.Close()
+	if err := json.NewDecoder(io.NewSectionReader(file, stored.offset, stored.length)).Decode(&record); err != nil {
+		return record, fmt.Errorf("reading the record %s: %w", stored.ID, err)
+	}
+	return record, nil
+}
