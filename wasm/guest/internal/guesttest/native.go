@@ -65,10 +65,10 @@ func Run(t *testing.T, script string) Outcome {
 			// The fake clock moves only when everything sleeps.
 			time.Sleep(time.Millisecond)
 			if overdue.Load() {
-				programs.KillAll(system)
+				system.KillAll()
 			}
 		}
-		defer time.AfterFunc(24*time.Hour, func() { overdue.Store(true); programs.KillAll(system) }).Stop()
+		defer time.AfterFunc(24*time.Hour, func() { overdue.Store(true); system.KillAll() }).Stop()
 		status, _ = programs.RunScript(system.Init(sandbox.Home, sandbox.Environment(),
 			proc.NewStream(strings.NewReader(""), nil), proc.NewStream(nil, &stdout), proc.NewStream(nil, &stderr)), script)
 	})

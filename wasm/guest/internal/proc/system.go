@@ -40,6 +40,8 @@ type System struct {
 	Programs map[string]Program
 	// MaxProcesses bounds the processes that are alive at once.
 	MaxProcesses int
+	// Exhausted, if set, is called when a process is refused for that.
+	Exhausted func()
 	// Pause, if set, replaces runtime.Gosched in a busy process. Tests move
 	// their clock with it.
 	Pause func()
@@ -47,6 +49,7 @@ type System struct {
 	mu      sync.Mutex
 	alive   map[int]*Proc
 	lastPID int
+	killed  bool
 }
 
 // Init returns a process that is not running, from which to start others.
@@ -66,10 +69,23 @@ func (s *System) Processes() []*Proc {
 	return slices.SortedFunc(maps.Values(s.alive), func(a, b *Proc) int { return a.PID - b.PID })
 }
 
+// KillAll sends SIGKILL to every process, and to any that starts later.
+func (s *System) KillAll() {
+	s.mu.Lock()
+	s.killed = true
+	s.mu.Unlock()
+	for _, p := range s.Processes() {
+		p.Signal(SIGKILL)
+	}
+}
+
 func (s *System) admit(p *Proc) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.alive) >= s.MaxProcesses {
+		if s.Exhausted != nil {
+			s.Exhausted()
+		}
 		return vfs.EAGAIN
 	}
 	if s.alive == nil {
@@ -78,6 +94,9 @@ func (s *System) admit(p *Proc) error {
 	s.lastPID++
 	p.PID = s.lastPID
 	s.alive[p.PID] = p
+	if s.killed {
+		p.Signal(SIGKILL)
+	}
 	return nil
 }
 

@@ -23,8 +23,8 @@ func RunScript(init *proc.Proc, script string) (status int, jobsEnded bool) {
 	if settles(init.System) {
 		return status, false
 	}
-	for KillAll(init.System) {
-		settles(init.System)
+	init.System.KillAll()
+	for !settles(init.System) {
 	}
 	return status, true
 }
@@ -43,13 +43,4 @@ func settles(system *proc.System) bool {
 		}
 	}
 	return true
-}
-
-// KillAll sends SIGKILL to every process, and reports whether there was one.
-func KillAll(system *proc.System) bool {
-	left := system.Processes()
-	for _, p := range left {
-		p.Signal(proc.SIGKILL)
-	}
-	return len(left) > 0
 }
