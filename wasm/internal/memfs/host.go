@@ -58,14 +58,17 @@ func absolute(name string) string {
 
 // Put is [sandbox.Sandbox.WriteFile]. It keeps file.Data, which must not
 // change afterwards. A folder put on a folder keeps what that holds.
-func (f *FS) Put(file sandbox.File) error { return f.put(file, 0) }
+func (f *FS) Put(file sandbox.File) error { return f.put(file, 0, false) }
+
+// PutStock adds a file to the base tree: neither Changes nor the quota has it.
+func (f *FS) PutStock(file sandbox.File) error { return f.put(file, 0, true) }
 
 // PutDevice makes a device that anyone can read and write.
 func (f *FS) PutDevice(path string, device Device) error {
-	return f.put(sandbox.File{Path: path, Root: true}, device)
+	return f.put(sandbox.File{Path: path, Root: true}, device, true)
 }
 
-func (f *FS) put(file sandbox.File, device Device) error {
+func (f *FS) put(file sandbox.File, device Device, stock bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	full, mode := path.Clean(absolute(file.Path)), ownMode(file.Mode)
@@ -92,9 +95,11 @@ func (f *FS) put(file sandbox.File, device Device) error {
 	n := f.newNode(mode, file.Root)
 	if !mode.IsDir() {
 		n.data, n.borrowed, n.device = file.Data, true, device
-		f.bytes += int64(len(n.data))
 	}
 	f.attach(dir, name, n)
+	if n.stock = stock; !stock {
+		f.bytes += int64(len(n.data))
+	}
 	return nil
 }
 
