@@ -10,11 +10,11 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/attr"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/job"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/paths"
-	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/version"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/glob"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/proc"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/size"
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/text/sort"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/internal/vfs"
 )
 
@@ -169,7 +169,7 @@ func (l *lister) compare(a, b entry) int {
 	case "extension":
 		return strings.Compare(path.Ext(a.name), path.Ext(b.name))
 	case "version":
-		return version.Compare(a.name, b.name)
+		return sort.CompareVersions(a.name, b.name)
 	case "width":
 		return width(a.name) - width(b.name)
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/attr"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/job"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/paths"
-	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/version"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/getopt"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/glob"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/proc"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/text/sort"
 )
 
 type treeLister struct {
@@ -203,7 +203,7 @@ func (t *treeLister) compare(a, b *treeNode) (order int) {
 	}
 	switch t.sortBy {
 	case "version":
-		order = version.Compare(a.name, b.name)
+		order = sort.CompareVersions(a.name, b.name)
 	case "mtime":
 		order = cmp.Compare(a.Modified.Unix(), b.Modified.Unix())
 	case "size":
