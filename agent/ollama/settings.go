@@ -101,7 +101,7 @@ func resolveThink(wanted string, info ModelInfo, show *api.ShowResponse) (string
 	switch mode := thinkMode(wanted); {
 	case !info.Can("thinking") && (mode == "auto" || mode == "off"):
 		return "off", nil
-	case mode == "auto", mode == "on" && standard != "off":
+	case mode == "auto", mode == "on" && standard != "off" && info.Can("thinking"):
 		return standard, nil
 	case !slices.Contains(modes, mode):
 		return "", userinput.Errorf("--think %q is not a mode of %s; %s", wanted, info.Name, userinput.Advise(wanted, append(modes, "auto")))
