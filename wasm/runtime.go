@@ -5,7 +5,6 @@
 package wasm
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/internal/bundle"
@@ -43,15 +43,8 @@ type Options struct {
 	// OnCompile, if set, is called before New compiles something that is not in
 	// the cache, which takes seconds, and its result is called afterwards.
 	OnCompile func() (done func())
-	// Image, if set, adds to the files of every sandbox.
-	Image *Image
-}
-
-// An Image supplies WASI programs and the files that they need.
-type Image struct {
-	Name, Digest string
-	// Files have absolute paths. The runtime keeps their Data.
-	Files []sandbox.File
+	// Image, if set, adds WASI programs and their files to every sandbox.
+	Image *images.Image
 }
 
 // A Runtime is a [sandbox.Runtime].
@@ -78,7 +71,7 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		description: sandbox.Description{Name: "wasm", Digest: manifest.Digest},
 		open:        map[*machine]struct{}{},
 	}
-	if err := r.buildBase(manifest.Programs, options.Image); err != nil {
+	if err := r.buildBase(ctx, manifest.Programs, options.Image); err != nil {
 		return nil, err
 	}
 
@@ -100,15 +93,19 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 	return r, nil
 }
 
-func (r *Runtime) buildBase(programs []string, image *Image) (err error) {
+func (r *Runtime) buildBase(ctx context.Context, programs []string, image *images.Image) (err error) {
 	var files []sandbox.File
 	if image != nil {
-		r.description.Image, r.description.ImageDigest, files = image.Name, image.Digest, image.Files
-	}
-	for _, file := range files {
-		if bytes.HasPrefix(file.Data, []byte("\x7fELF")) && file.Mode&0o111 != 0 {
-			return userinput.Errorf("image %s holds Linux programs such as %s, and the wasm runtime runs only WASI ones: use --runtime containerd",
-				image.Name, file.Path)
+		if image.OS != images.WASI {
+			return userinput.Errorf("image %s is for %s, and the wasm runtime runs only WASI programs: use --runtime containerd", image.Name, image.OS)
+		}
+		r.description.Image, r.description.ImageDigest = image.Name, image.Digest
+		content, err := image.Files(ctx)
+		if err != nil {
+			return fmt.Errorf("read image %s: %w", image.Name, err)
+		}
+		for _, file := range content {
+			files = append(files, sandbox.File{Path: file.Path, Data: file.Data, Mode: file.Mode, Root: true})
 		}
 	}
 	if r.base, err = rootfs.New(programs, files); err != nil {

@@ -28,6 +28,11 @@ func New(programs []string, image []sandbox.File) (*memfs.FS, error) {
 		files = append(files, stub("/usr/bin", vfs.GuestProgram, name))
 	}
 	for _, file := range append(files, image...) {
+		// An image lists the folders above its files: /tmp must stay writable,
+		// and /bin a link.
+		if info, err := tree.Stat(file.Path); err == nil && info.Mode.IsDir() && file.Mode.IsDir() {
+			continue
+		}
 		if err := tree.Put(file); err != nil {
 			return nil, err
 		}
