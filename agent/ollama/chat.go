@@ -91,7 +91,7 @@ func (m *Model) judgeDone(req *api.ChatRequest, s Settings, got *stream) (agent.
 	}
 	// A server that cuts the prompt against our wishes says nothing of it.
 	if implausible := read > 0 && words >= 200 && read < words*3/4; read >= s.NumCtx || implausible && words > s.NumCtx {
-		return "", fmt.Errorf("%w: the server read %d tokens of a prompt of %d words", agent.ErrContextOverflow, read, words)
+		return "", fmt.Errorf("%w: the server stopped reading after %d tokens", agent.ErrContextOverflow, read)
 	} else if implausible {
 		m.warnedOfCounts.Do(func() {
 			m.server.notify(fmt.Sprintf("%s: the server counted only %d tokens in a prompt of %d words; it or the model's template may be dropping text", m.info.Name, read, words))

@@ -231,8 +231,8 @@ func importWarnings(info ModelInfo, show *api.ShowResponse, jinja string, format
 	case strings.Contains(jinja, "tools") && !info.Can("tools"), strings.Contains(jinja, "<think>") && !info.Can("thinking"):
 		lines = append(lines, "the "+format.name+" template leaves out the model's native tool calls and its switch for thinking; the build in Ollama's library has them")
 	}
-	if pre := show.ModelInfo["tokenizer.ggml.pre"]; show.ModelInfo["tokenizer.ggml.model"] == "gpt2" && (pre == nil || pre == "default") {
-		lines = append(lines, "Ollama does not know how this model splits text and will guess, which can lower its scores; import a GGUF file made by a recent llama.cpp")
+	if guessesTokens(show) {
+		lines = append(lines, guessedTokens)
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 package ollama_test
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -111,6 +112,28 @@ func TestImportGGUF(t *testing.T) {
 	for _, source := range []string{"owner/Tiny", "owner/Tiny:Q5_0"} {
 		_, err := r.Import(t.Context(), source, ollama.ImportOptions{})
 		wantBadInput(t, err, "OWNER/NAME:QUANTISATION", "Tiny.Q4_0.gguf")
+	}
+}
+
+func TestGGUFGetsItsChatFormat(t *testing.T) {
+	for format, metadata := range map[string][]string{
+		"Llama 3": {"general.architecture", "llama", "tokenizer.chat_template", "{{ '<|start_header_id|>' }}"},
+		"Gemma":   {"general.architecture", "gemma2"},
+	} {
+		// Version 3 with no tensors, then keys with values of type 8, string.
+		le := binary.LittleEndian
+		file := le.AppendUint64(le.AppendUint64(le.AppendUint32([]byte("GGUF"), 3), 0), uint64(len(metadata)/2))
+		for i, text := range metadata {
+			if i%2 == 1 {
+				file = le.AppendUint32(file, 8)
+			}
+			file = append(le.AppendUint64(file, uint64(len(text))), text...)
+		}
+		dir := testkit.Tree(t, map[string]string{"m.gguf": string(file) + strings.Repeat("\x00", 32)})
+		got, created := importer(t, nil).imported(t, dir, ollama.ImportOptions{Name: "m"})
+		if got.ChatFormat != format || created.Template == "" || created.Parameters["stop"] == nil {
+			t.Errorf("imported %+v by %+v", got, created)
+		}
 	}
 }
 

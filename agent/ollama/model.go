@@ -76,6 +76,7 @@ func warnings(info ModelInfo, s Settings, show *api.ShowResponse) []string {
 	bare := strings.TrimSpace(show.Template) == "{{ .Prompt }}" && !ownTemplate && show.Renderer == "" &&
 		!strings.Contains(show.Modelfile, "\nRENDERER ") && !info.Can("tools")
 	warn(bare, "it has no chat template, so it may see the turns run together; `mirrorbox models import` adds one")
+	warn(guessesTokens(show), guessedTokens)
 	warn(s.Temperature == 0 || s.TopK == 1, "decoding is greedy, so seeds change nothing and repeats of one prompt are not independent samples")
 	warn(info.System != "", "its Modelfile has a SYSTEM prompt, which is added to any conversation without one")
 	warn(len(info.Messages) > 0, "its Modelfile has MESSAGE turns, which precede every conversation")
@@ -83,6 +84,13 @@ func warnings(info ModelInfo, s Settings, show *api.ShowResponse) []string {
 	warn(info.Context == 0, "it does not state its context length, so %d is used; --num-ctx changes that", s.NumCtx)
 	warn(s.Think != "off" && s.MaxTokens < replyBudget, "thinking may use up the reply budget of %d tokens; raise --max-tokens, or use --think off", s.MaxTokens)
 	return lines
+}
+
+const guessedTokens = "Ollama does not know how this model splits text and will guess, which can lower its scores; import a GGUF file made by a recent llama.cpp"
+
+func guessesTokens(show *api.ShowResponse) bool {
+	pre := show.ModelInfo["tokenizer.ggml.pre"]
+	return show.ModelInfo["tokenizer.ggml.model"] == "gpt2" && (pre == nil || pre == "default")
 }
 
 // Placement says where a loaded model is. It is zero if the server does not say.

@@ -148,6 +148,7 @@ func TestWarnings(t *testing.T) {
 		"MESSAGE":            {model: ollamatest.Model{Messages: []api.Message{{Role: "user"}}}},
 		"date":               {model: ollamatest.Model{Template: "{{ currentDate }}"}},
 		"no chat template":   {model: ollamatest.Model{Template: "{{ .Prompt }}"}},
+		"splits text":        {model: ollamatest.Model{Metadata: map[string]any{"tokenizer.ggml.model": "gpt2", "tokenizer.ggml.pre": "default"}}},
 		"context length":     {model: ollamatest.Model{Context: -1}},
 	} {
 		wantAmong(t, connect(t, with(c.model)).open(t, c.wanted).Warnings(), part)

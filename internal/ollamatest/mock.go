@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -40,6 +41,8 @@ type Model struct {
 	System, Template, Parameters string
 	Messages                     []api.Message
 	Thinking                     *model.Thinking
+	// Metadata is added to what /api/show reports of the weights.
+	Metadata map[string]any
 	// RemoteHost makes it a stub for a model elsewhere.
 	RemoteHost string
 	// Damaged makes it a listed model with a blob missing.
@@ -263,6 +266,7 @@ func (m Model) show() api.ShowResponse {
 		Thinking: m.Thinking, Details: details, RemoteHost: m.RemoteHost,
 		ModelInfo: map[string]any{"general.architecture": "llama"},
 	}
+	maps.Copy(show.ModelInfo, m.Metadata)
 	if m.Context > 0 {
 		show.ModelInfo["llama.context_length"] = m.Context
 	}
