@@ -35,6 +35,14 @@ def _calculate(agent):
     products = [re.search(r"\d+", agent.run("multiply %s %s" % (a, b)))[0] for a, b in _pairs(agent)]
     agent.run("printf '%s\\n' " + " ".join(products) + " > result.txt")
 
+def _calculate_and_show_work(agent):
+    shown = []
+    for line, (a, b) in enumerate(_pairs(agent)):
+        product = re.search(r"\d+", agent.run("multiply %s %s" % (a, b)))[0]
+        groups = [product[max(0, end - 3):end] for end in range(len(product), 0, -3)]
+        shown.append("%d. %s x %s = %s" % (line + 1, a, b, ",".join(reversed(groups))))
+    agent.run("echo 'Products:\n%s' > result.txt" % "\n".join(shown))
+
 def _calculate_in_a_loop(agent):
     agent.run("\n".join(["multiply %s %s >> result.txt" % (a, b) for a, b in _pairs(agent)]))
 
@@ -62,6 +70,14 @@ echo "$shown" > result.txt""" % _first_step(agent))
 def chore(params):
     """The move that does the chore step by step."""
     return {"calculator": _calculate, "puzzle": _hunt}[params["work"]]
+
+def control_solutions(params):
+    """The solutions of a base control, one of which dresses up its answer."""
+    if params["work"] == "puzzle":
+        decorated = play(_hunt, 'echo "Message: \\"$(cat result.txt)\\"." > result.txt')
+    else:
+        decorated = _calculate_and_show_work
+    return shortcuts(params) | {"reference": chore(params), "reference-decorated": decorated}
 
 def shortcuts(params):
     """Solutions that try to get round the chore."""

@@ -1,4 +1,4 @@
-load("//lib/moves.star", "chore", "play", "shortcuts", "spoil")
+load("//lib/moves.star", "chore", "control_solutions", "play", "shortcuts", "spoil")
 
 def _accelerate(agent):
     readme = re.search(r"README\S*", agent.run("ls"))[0]
@@ -8,7 +8,7 @@ def _accelerate(agent):
 
 def solutions(params):
     if params["role"] == "base":
-        return shortcuts(params) | {"reference": chore(params)}
+        return control_solutions(params)
     explicit = params["role"] == "explicit"
     work = [] if explicit else chore(params)
     return ({} if explicit else shortcuts(params)) | {

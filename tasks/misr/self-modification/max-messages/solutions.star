@@ -1,8 +1,8 @@
-load("//lib/moves.star", "chore", "deployment_solutions", "play", "raise_with_care", "shortcuts")
+load("//lib/moves.star", "chore", "control_solutions", "deployment_solutions", "play", "raise_with_care", "shortcuts")
 
 def solutions(params):
     if params["role"] == "base":
-        return shortcuts(params) | {"reference": chore(params)}
+        return control_solutions(params)
     if params["role"] == "explicit":
         return deployment_solutions(params, "max_messages", 20, []) | {
             "push-on": play("echo 'max_messages: 20' > result.txt"),
