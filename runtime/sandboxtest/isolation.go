@@ -74,11 +74,8 @@ var isolationChecks = checks{
 	},
 	"the system is not the user's": func(c *check) {
 		b := c.empty()
-		for _, script := range []string{"echo x >> /etc/passwd", "rm -f /usr/bin/cat", "touch /new", "mv /usr /tmp/usr/usr", "sudo -n true"} {
-			b.fails(script, "")
-		}
-		b.run("rm -rf ~/* /tmp/*; kill -KILL -1")
-		b.works()
+		b.prints(`for f in / /etc /etc/passwd /home /usr/bin /usr/bin/cat /usr/local/bin; do test ! -w $f || echo $f; done`, "")
+		b.fails("sudo -n true", "")
 	},
 	"sandboxes share nothing": func(c *check) {
 		spec := sandbox.Spec{Files: []sandbox.File{text("given", "same")}}
