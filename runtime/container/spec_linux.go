@@ -25,6 +25,7 @@ func process(uid uint32, dir string, env []string, args ...string) *specs.Proces
 		NoNewPrivileges: true,
 		Rlimits: []specs.POSIXRlimit{
 			{Type: "RLIMIT_NOFILE", Soft: 1024, Hard: 1024},
+			{Type: "RLIMIT_STACK", Soft: 8 << 20, Hard: 8 << 20},
 			// At 1 the kernel does not even start the host's crash reporter.
 			{Type: "RLIMIT_CORE", Soft: 1, Hard: 1},
 		},
