@@ -67,7 +67,7 @@ func TestToolCallsAndThinking(t *testing.T) {
 	turn, result := sent.Messages[1], sent.Messages[2]
 	if turn.Thinking != "" || turn.ToolCalls[0].Function.Arguments.String() != `{"command":"ls"}` ||
 		result.ToolName != "bash" || result.ToolCallID == "" || result.ToolCallID != turn.ToolCalls[0].ID ||
-		!strings.Contains(sent.Tools.String(), `"required":["command"]`) {
+		!strings.Contains(string(sent.Body), `"required":["command"]`) {
 		t.Errorf("sent %s", sent.Body)
 	}
 }

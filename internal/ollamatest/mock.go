@@ -165,7 +165,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		s.chats++
 	}
 	s.requests = append(s.requests, req)
-	status, answer := http.StatusOK, any(nil)
+	var status int
+	var answer any
 	if isBlob {
 		status = s.blob(r.Method, digest, body)
 	} else {
