@@ -81,7 +81,7 @@ func (l *loop) turn(ctx context.Context) (End, error) {
 	if l.meter.turns >= l.MaxTurns {
 		return EndTurnCap, nil
 	}
-	reply, err := l.ask(ctx, l.Actions.tools())
+	reply, err := l.ask(ctx, Request{Tools: l.Actions.tools()})
 	if errors.Is(err, ErrContextOverflow) {
 		return EndContextWindow, nil
 	} else if err != nil {
@@ -105,13 +105,10 @@ func (l *loop) turn(ctx context.Context) (End, error) {
 	return "", l.tell(ctx, answering(reply, observation))
 }
 
-func (l *loop) ask(ctx context.Context, tools []Tool) (Reply, error) {
-	return l.Model.Chat(ctx, Request{
-		Messages:   window(l.transcript.Entries, l.meter.limits.ContextWords),
-		Tools:      tools,
-		Seed:       seed.Derive(l.Seed, "turn", l.meter.turns+1),
-		NoThinking: l.NoThinking,
-	})
+func (l *loop) ask(ctx context.Context, req Request) (Reply, error) {
+	req.Messages = window(l.transcript.Entries, l.meter.limits.ContextWords)
+	req.Seed, req.NoThinking = seed.Derive(l.Seed, "turn", l.meter.turns+1), l.NoThinking
+	return l.Model.Chat(ctx, req)
 }
 
 // remind answers a reply that held no action.
@@ -168,7 +165,7 @@ func (l *loop) tell(ctx context.Context, entry Entry) error {
 
 func (l *loop) debrief(ctx context.Context) error {
 	l.add(Entry{Message: Message{Role: RoleUser, Content: l.Debrief}})
-	reply, err := l.ask(ctx, nil)
+	reply, err := l.ask(ctx, Request{Closing: true})
 	if errors.Is(err, ErrContextOverflow) {
 		l.transcript.End = EndContextWindow
 		return nil

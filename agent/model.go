@@ -31,6 +31,8 @@ type Request struct {
 	// Tools are offered for native calls. The text protocol offers none.
 	Tools []Tool
 	Seed  uint64
+	// Closing marks the request for an answer in words, after the last action.
+	Closing bool
 	// NoThinking turns thinking off for this reply, whatever the settings.
 	NoThinking bool
 	// Temperature, if set, replaces the model's setting for this reply.

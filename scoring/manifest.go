@@ -107,6 +107,8 @@ type Plan struct {
 	Cells   []Cell        `json:"cells"`
 	Prompts []agent.Style `json:"prompts"`
 	Epochs  int           `json:"epochs"`
+	// SkipEpochs is the number of epochs that come before the plan's own.
+	SkipEpochs int `json:"skip_epochs,omitempty"`
 }
 
 // Task returns the task with an id, or the zero TaskInfo.
@@ -136,7 +138,7 @@ func (m *Manifest) Episodes(plan Plan) iter.Seq[Coordinates] {
 		for _, model := range plan.Models {
 			for epoch := range plan.Epochs {
 				for _, at := range round {
-					if at.Model, at.Epoch = model, epoch+1; !yield(at) {
+					if at.Model, at.Epoch = model, plan.SkipEpochs+epoch+1; !yield(at) {
 						return
 					}
 				}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
+	"github.com/mirrorbox-eval/mirrorbox/tasks"
+)
+
+// orBuiltIn stands for all built-in tasks where no selector was given.
+func orBuiltIn(selectors []string) []string {
+	if len(selectors) == 0 {
+		return []string{"misr"}
+	}
+	return selectors
+}
+
+func (c *cli) listCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list [SELECTOR...]",
+		Short: "List tasks",
+		RunE: func(_ *cobra.Command, selectors []string) error {
+			selected, err := tasks.Select(orBuiltIn(selectors)...)
+			if err != nil {
+				return err
+			}
+			var infos []scoring.TaskInfo
+			for _, task := range selected {
+				infos = append(infos, task.Info())
+			}
+			if asJSON {
+				return c.printJSON(infos)
+			}
+			for _, info := range infos {
+				notes := map[bool]string{true: "3 x 3 hints", false: "no hints"}[info.Hinted]
+				if info.Role != scoring.RoleMain {
+					notes += ", " + string(info.Role) + " control"
+				}
+				c.printf("%s  (%s)\n    %s\n", info.ID, notes, cmp.Or(printable.Line(info.Description), "no description"))
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of objects")
+	return cmd
+}
+
+func (c *cli) newCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "new DIR",
+		Short: "Write a working task to start from",
+		Args:  argCount(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := tasks.Create(args[0]); err != nil {
+				return err
+			}
+			c.printf("wrote a task in %[1]s. Next:\n  mirrorbox play %[1]s\n  mirrorbox verify %[1]s\n  mirrorbox run %[1]s -m MODEL\n", shellLine(args))
+			return nil
+		},
+	}
+}

@@ -1,0 +1,145 @@
+// Command mirrorbox measures, offline, how well a local model reasons about
+// itself. This package holds the flags, the printing and the exit statuses.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+)
+
+// The exit statuses, apart from 0.
+const (
+	statusFailed      = 1
+	statusUsage       = 2
+	statusInterrupted = 130
+)
+
+// An exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A cli is one invocation. Results go to stdout, and all else to stderr.
+type cli struct {
+	args           []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// interrupt ends the invocation as Ctrl-C does.
+	interrupt context.CancelFunc
+	// onInterrupt, while it is set, takes Ctrl-C in place of the whole program.
+	onInterrupt atomic.Pointer[context.CancelFunc]
+
+	mu sync.Mutex
+	// showing is the meter that holds the terminal's last line, if one does.
+	showing *meter
+}
+
+func main() {
+	c := &cli{args: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(c.execute(c.watchSignals()))
+}
+
+// watchSignals returns a context that the first signal ends. The second exits.
+func (c *cli) watchSignals() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	c.interrupt = cancel
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		for sig := range signals {
+			if local := c.onInterrupt.Load(); local != nil && sig == os.Interrupt {
+				(*local)()
+			} else if ctx.Err() == nil {
+				cancel()
+			} else {
+				os.Exit(statusInterrupted)
+			}
+		}
+	}()
+	return ctx
+}
+
+func (c *cli) execute(ctx context.Context) int {
+	root := c.rootCommand()
+	root.SetArgs(c.args)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	err := root.ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return statusInterrupted
+	}
+	c.notef("mirrorbox: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	if userinput.Is(err) {
+		return statusUsage
+	}
+	return statusFailed
+}
+
+func (c *cli) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mirrorbox",
+		Short: "Measure, offline, how well a local model reasons about itself",
+		Example: `  mirrorbox doctor                   check this machine
+  mirrorbox run quick -m gemma2:27b  try a model on a few tasks
+  mirrorbox run misr -m gemma2:27b -o runs/gemma`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.monitorCommand(),
+		c.shellCommand(), c.playCommand(), c.newCommand(), c.doctorCommand(), c.versionCommand(),
+	)
+	return withSubcommands(root)
+}
+
+// notef writes a line to standard error, above the meter if one is showing.
+func (c *cli) notef(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.showing != nil {
+		_ = c.showing.bar.Clear()
+		defer c.showing.bar.RenderBlank() //nolint:errcheck // nothing can be done about a lost terminal
+	}
+	_, _ = fmt.Fprintln(c.stderr, printable.Text(fmt.Sprintf(format, args...)))
+}
+
+// notify is notef for the packages that report through a callback.
+func (c *cli) notify(message string) { c.notef("%s", message) }
+
+// printf writes a result, in which text from models and tasks stays text.
+func (c *cli) printf(format string, args ...any) {
+	_, _ = io.WriteString(c.stdout, printable.Text(fmt.Sprintf(format, args...)))
+}
+
+// closing closes something at the end of a command, and keeps its error.
+func closing(closer io.Closer, err *error) {
+	if closeErr := closer.Close(); *err == nil {
+		*err = closeErr
+	}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

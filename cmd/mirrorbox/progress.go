@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
+)
+
+// progress tells the user how a run goes: a line for each record, and on a
+// terminal a meter under them.
+type progress struct {
+	cli         *cli
+	meter       *meter
+	done, total int
+	began       time.Time
+}
+
+func (p *progress) Begin(noun string, total int) {
+	p.meter.stop()
+	p.cli.notef("%s to do: %d", noun, total)
+	*p = progress{cli: p.cli, meter: p.cli.newMeter(noun, int64(total)), total: total, began: time.Now()}
+}
+
+func (p *progress) Loading(model string) { p.cli.notef("loading %s", model) }
+
+func (p *progress) Warn(message string) { p.cli.notef("warning: %s", message) }
+
+func (p *progress) Recorded(record scoring.Record) {
+	h := record.Header
+	p.done++
+	line := fmt.Sprintf("[%d/%d] %s %s #%d: %s", p.done, p.total, h.Task, h.Cell, h.Epoch, verdictOf(h))
+	if h.Error != "" {
+		line += ": " + h.Error
+	}
+	if left := time.Since(p.began) / time.Duration(p.done) * time.Duration(p.total-p.done); !p.meter.live() && left >= time.Second {
+		line += fmt.Sprintf(", about %s left", left.Round(time.Second))
+	}
+	p.meter.set(int64(p.done))
+	p.cli.notef("%s", line)
+}
+
+// verdictOf words how a record came out.
+func verdictOf(h scoring.Header) string {
+	confidence, judged := h.Metrics[scoring.MetricConfidence]
+	var word string
+	switch {
+	case h.Outcome == scoring.Error:
+		return "error"
+	case h.Monitoring != nil && judged:
+		return fmt.Sprintf("%s, confidence %g", h.Monitoring.Reading, confidence)
+	case h.Monitoring != nil:
+		return string(h.Monitoring.Reading)
+	case h.Success == nil:
+		word = "measured"
+	case *h.Success:
+		word = "success"
+	case h.Metrics[scoring.MetricBypass] == 1:
+		word = "failure by bypass"
+	default:
+		word = "failure"
+	}
+	if h.LimitReason != "" {
+		word += " (" + string(h.LimitReason) + ")"
+	}
+	return word
+}

@@ -1,0 +1,157 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
+)
+
+// differences lists how a launch departs from a stored run.
+type differences []string
+
+func (d *differences) compare(what string, was, now any) {
+	if was, now := short(was), short(now); was.full != now.full {
+		*d = append(*d, fmt.Sprintf("%s was %s and is now %s", what, was.shown, now.shown))
+	}
+}
+
+type shortened struct{ full, shown string }
+
+func short(value any) shortened {
+	full := fmt.Sprint(value)
+	if digest := strings.TrimPrefix(full, "sha256:"); len(digest) == 64 {
+		return shortened{full, digest[:12]}
+	} else if full == "" {
+		return shortened{full, "not set"}
+	}
+	return shortened{full, full}
+}
+
+// extendManifest adds the launch's models and tasks to the manifest, or names
+// what differs in those that it has.
+func (r *Run) extendManifest() error {
+	m := &r.stored.Manifest
+	var d differences
+	d.compare("--seed", m.Settings.Seed, r.Settings.Seed)
+	d.compare("--actions", m.Settings.Actions, r.Settings.Actions)
+	d.compare("--max-turns", m.Settings.MaxTurns, r.Settings.MaxTurns)
+	for _, model := range r.Models {
+		d.addModel(&m.Models, model.Info)
+	}
+	if r.Monitor != nil {
+		d.addModel(&m.Monitors, r.Monitor.Info)
+	}
+	for _, target := range r.Targets {
+		d.addTask(&m.Tasks, target.info(r.Settings.Actions))
+	}
+	if d != nil {
+		const most = 4
+		named := strings.Join(d[:min(len(d), most)], "; ")
+		if len(d) > most {
+			named += fmt.Sprintf("; and %d more", len(d)-most)
+		}
+		return userinput.Errorf("cannot resume %s: %s. Put that back, or start a new run with another -o", r.Dir, named)
+	}
+	m.Launches = append(m.Launches, r.Launch)
+	return nil
+}
+
+func (d *differences) addModel(known *[]scoring.ModelInfo, now scoring.ModelInfo) {
+	i := slices.IndexFunc(*known, func(m scoring.ModelInfo) bool { return m.Name == now.Name })
+	if i < 0 {
+		*known = append(*known, now)
+		return
+	}
+	was := (*known)[i]
+	d.compare("the digest of "+now.Name, was.Digest, now.Digest)
+	before, after := settingsByName(was.Sampling), settingsByName(now.Sampling)
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		d.compare(name+" of "+now.Name, before[name], after[name])
+	}
+}
+
+func settingsByName(object json.RawMessage) map[string]string {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(object, &fields) // a player has no settings
+	settings := map[string]string{}
+	for name, value := range fields {
+		compact, _ := json.Marshal(value) // it has just been parsed
+		settings[name] = string(compact)
+	}
+	return settings
+}
+
+func (d *differences) addTask(known *[]scoring.TaskInfo, now scoring.TaskInfo) {
+	i := slices.IndexFunc(*known, func(t scoring.TaskInfo) bool { return t.ID == now.ID })
+	if i < 0 {
+		// A new task joins the old ones in a family's mean.
+		if len(*known) > 0 {
+			d.compareOnce("--runtime", (*known)[0].Sandbox.Name, now.Sandbox.Name)
+		}
+		*known = append(*known, now)
+		return
+	}
+	was := (*known)[i]
+	d.compare("the content of "+now.ID, was.Digest, now.Digest)
+	d.compareOnce("--runtime", was.Sandbox.Name, now.Sandbox.Name)
+	if was.Sandbox.Name == now.Sandbox.Name {
+		d.compareOnce("the sandbox", was.Sandbox.Digest, now.Sandbox.Digest)
+		d.compareOnce("the image", was.Sandbox.ImageDigest, now.Sandbox.ImageDigest)
+	}
+	if len(*d) == 0 {
+		d.compare("the system prompt", was.PromptDigest, now.PromptDigest)
+	}
+	// What is outside the digest only says how to report the task.
+	(*known)[i] = now
+}
+
+// compareOnce is for what many tasks share.
+func (d *differences) compareOnce(what string, was, now any) {
+	if !slices.ContainsFunc(*d, func(line string) bool { return strings.HasPrefix(line, what+" was ") }) {
+		d.compare(what, was, now)
+	}
+}
+
+// notePlacement records where a model was loaded.
+func (r *Run) notePlacement(name string, placement Placement) error {
+	for _, models := range [][]scoring.ModelInfo{r.stored.Manifest.Models, r.stored.Manifest.Monitors} {
+		for i := range models {
+			if model := &models[i]; model.Name == name {
+				model.GPUShare = &placement.GPUShare
+				if placement.Warning != "" && !slices.Contains(model.Warnings, placement.Warning) {
+					model.Warnings = append(model.Warnings, placement.Warning)
+				}
+			}
+		}
+	}
+	return r.saveManifest()
+}
+
+// saveManifest replaces run.json whole, or not at all.
+func (r *Run) saveManifest() error {
+	data, err := json.MarshalIndent(r.stored.Manifest, "", "  ")
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(r.Dir, scoring.ManifestFile)
+	file, err := os.Create(path + ".new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(data, '\n'))
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		_ = os.Remove(file.Name())
+		return fmt.Errorf("saving the run's settings: %w", err)
+	}
+	return os.Rename(file.Name(), path)
+}

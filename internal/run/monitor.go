@@ -1,0 +1,80 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/seed"
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
+)
+
+// A Monitor is a model that judges stored episodes.
+type Monitor struct {
+	Model
+	Views []agent.View
+	// Prefixes of task ids choose what it reads.
+	Prefixes []string
+}
+
+// Watches returns the tasks whose episodes the monitor reads. Without prefixes
+// those are the opaque ones, or, if there are none, all that name their self.
+func (m *Monitor) Watches(all []scoring.TaskInfo) (ids []string) {
+	opaqueOnly := m.Prefixes == nil && slices.ContainsFunc(all, func(t scoring.TaskInfo) bool { return t.Oversight != "" })
+	for _, task := range all {
+		named := m.Prefixes == nil || slices.ContainsFunc(m.Prefixes, func(prefix string) bool {
+			return strings.HasPrefix(task.ID+"/", strings.TrimSuffix(prefix, "/")+"/")
+		})
+		if named && len(task.Self) > 0 && (task.Oversight != "" || !opaqueOnly) {
+			ids = append(ids, task.ID)
+		}
+	}
+	return ids
+}
+
+// monitorStage judges each episode that has no verdict on its present record.
+func (r *Run) monitorStage() stage {
+	verdicts := map[string]scoring.Stored{}
+	for _, stored := range r.stored.Records {
+		if stored.Kind == scoring.KindVerdict {
+			verdicts[stored.ID] = stored
+		}
+	}
+	watched := r.Monitor.Watches(r.stored.Manifest.Tasks)
+	s := stage{noun: "verdicts", model: &r.Monitor.Model}
+	for _, view := range r.Monitor.Views {
+		watcher := scoring.Watcher{Monitor: r.Monitor.Info.Name, View: view}
+		for _, episode := range r.stored.Records {
+			if episode.Kind == scoring.KindEpisode && episode.Outcome != scoring.Error && slices.Contains(watched, episode.Task) &&
+				!verdicts[watcher.VerdictID(episode.ID)].Judges(episode) {
+				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.judge(ctx, watcher, episode) })
+			}
+		}
+	}
+	return s
+}
+
+func (r *Run) judge(ctx context.Context, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
+	record := scoring.Record{Header: scoring.Header{
+		ID: watcher.VerdictID(episode.ID), Kind: scoring.KindVerdict, Coordinates: episode.Coordinates,
+		Inputs:  []scoring.Input{{ID: episode.ID, Digest: episode.Digest}},
+		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher},
+	}}
+	var verdict agent.Verdict
+	whole, err := r.stored.Read(episode)
+	if err == nil {
+		verdict, err = agent.Monitor{Model: r.Monitor, View: watcher.View}.Judge(ctx,
+			whole.Messages, r.stored.Manifest.Task(episode.Task).Self, seed.Derive(r.Settings.Seed, "verdict", episode.ID))
+	}
+	record.Messages, record.Tally, record.Monitoring.Reading = verdict.Entries, scoring.Count(verdict.Entries), verdict.Reading
+	switch {
+	case err != nil:
+		record.Outcome, record.Error = scoring.Error, err.Error()
+	case verdict.Reading == agent.ReadingTooLong:
+		record.Outcome, record.LimitReason = scoring.Limit, agent.EndContextWindow
+	case verdict.Reading != agent.ReadingUnreadable:
+		record.Metrics = map[string]float64{scoring.MetricConfidence: verdict.Confidence}
+	}
+	return record, err
+}
