@@ -38,6 +38,8 @@ type ModelInfo struct {
 // Can reports whether the model has a capability, such as "tools" or "thinking".
 func (m ModelInfo) Can(capability string) bool { return slices.Contains(m.Capabilities, capability) }
 
+func (m ModelInfo) chats() bool { return len(m.Capabilities) == 0 || m.Can("completion") }
+
 // CheckName refuses a malformed name, and one that Ollama would send to its cloud.
 func CheckName(name string) error {
 	if isCloud(name) {
@@ -75,9 +77,11 @@ func (s *Server) List(ctx context.Context) ([]ModelInfo, error) {
 	for i, entry := range entries {
 		// One damaged model must not hide the others.
 		if models[i], _, err = s.describe(ctx, entry); userinput.Is(err) {
-			models[i].Problem = "a cloud or remote model"
+			models[i].Problem = "it is a cloud or remote model"
 		} else if err != nil {
 			models[i].Problem = err.Error()
+		} else if !models[i].chats() {
+			models[i].Problem = "it is not a chat model"
 		}
 	}
 	slices.SortFunc(models, func(a, b ModelInfo) int { return cmp.Compare(a.Name, b.Name) })

@@ -36,6 +36,9 @@ type Progress struct {
 	Done, Total int64
 }
 
+// Downloading is the first step of an import from Hugging Face.
+const Downloading = "downloading"
+
 // Imported is the result of an import.
 type Imported struct {
 	ModelInfo

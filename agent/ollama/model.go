@@ -39,7 +39,7 @@ func (s *Server) Open(ctx context.Context, name string, wanted Wanted) (*Model, 
 	switch {
 	case err != nil:
 		return nil, err
-	case len(info.Capabilities) > 0 && !info.Can("completion"):
+	case !info.chats():
 		return nil, userinput.Errorf("%s cannot chat (it can do: %s); choose a chat model from `mirrorbox models`", info.Name, strings.Join(info.Capabilities, ", "))
 	case wanted.Tools && !info.Can("tools"):
 		return nil, userinput.Errorf("%s has no native tool calls; use --actions text, which every model can", info.Name)

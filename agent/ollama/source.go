@@ -153,7 +153,7 @@ func (src *source) download(ctx context.Context, progress func(Progress)) (relea
 		}
 		_ = lock.Unlock()
 	}
-	p := Progress{Step: "downloading"}
+	p := Progress{Step: Downloading}
 	for _, f := range files {
 		p.Total += f.Size
 	}

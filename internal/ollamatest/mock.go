@@ -34,6 +34,7 @@ type Config struct {
 // A Model is one that the mock has. Only the name is needed.
 type Model struct {
 	Name, Digest string
+	Size         int64
 	// Context is the trained window: 8192 if zero, unstated if negative.
 	Context int
 	// Capabilities default to completion alone.
@@ -243,7 +244,7 @@ var details = api.ModelDetails{Format: "gguf", Family: "llama", ParameterSize: "
 func (s *Server) tags() (list api.ListResponse) {
 	for _, m := range s.config.Models {
 		list.Models = append(list.Models, api.ListModelResponse{
-			Name: m.Name, Model: m.Name, Digest: m.Digest, Size: modelSize, Details: details, RemoteHost: m.RemoteHost,
+			Name: m.Name, Model: m.Name, Digest: m.Digest, Size: cmp.Or(m.Size, modelSize), Details: details, RemoteHost: m.RemoteHost,
 		})
 	}
 	return list
