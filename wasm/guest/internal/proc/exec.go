@@ -49,19 +49,24 @@ func (p *Proc) executable(file string) error {
 // Exec starts a forked process as the command args, found on its own PATH. If
 // that fails the process is discarded, and a missing command counts as a gap.
 func (p *Proc) Exec(args []string) error {
-	searchPath, ok := p.LookupEnv("PATH")
-	if !ok {
-		searchPath = "/bin:/usr/bin"
-	}
-	file, err := p.LookPath(args[0], searchPath)
+	file, err := p.find(args[0])
 	if err != nil {
-		if errors.Is(err, vfs.ENOENT) && !strings.Contains(args[0], "/") {
-			p.System.Host.Gap(sandbox.Gap{Kind: sandbox.GapNotFound, What: args[0]})
-		}
 		p.Discard()
 		return err
 	}
 	return p.ExecFile(file, args)
+}
+
+func (p *Proc) find(name string) (string, error) {
+	searchPath, ok := p.LookupEnv("PATH")
+	if !ok {
+		searchPath = "/bin:/usr/bin"
+	}
+	file, err := p.LookPath(name, searchPath)
+	if errors.Is(err, vfs.ENOENT) && !strings.Contains(name, "/") {
+		p.System.Host.Gap(sandbox.Gap{Kind: sandbox.GapNotFound, What: name})
+	}
+	return file, err
 }
 
 // ExecFile is Exec for an executable that has been found.
@@ -73,6 +78,44 @@ func (p *Proc) ExecFile(file string, args []string) error {
 		return err
 	}
 	return p.Start(main)
+}
+
+// Become turns a running process into the command args, as execvp does. It
+// returns only if that fails.
+func (p *Proc) Become(args []string) error {
+	file, err := p.find(args[0])
+	if err != nil {
+		return err
+	}
+	main, err := p.Replace(file, args, p.Env)
+	if err == nil {
+		p.Exit(main(p) & 0xff)
+	}
+	return err
+}
+
+// Replace prepares a running process to turn into the program in a file, and
+// returns that program for the caller to run.
+func (p *Proc) Replace(file string, args, env []string) (Program, error) {
+	// Others may read Args at any time, so a stand-in does the loading.
+	loader := p.Fork()
+	defer loader.Discard()
+	loader.Args = args
+	main, err := loader.load(file, 0)
+	if err != nil {
+		return nil, err
+	}
+	p.System.mu.Lock()
+	defer p.System.mu.Unlock()
+	p.Args, p.Env, p.signals.handlers = loader.Args, env, nil
+	return main, nil
+}
+
+// CommandLine returns Args. Unlike the field, it is for any process to read.
+func (p *Proc) CommandLine() []string {
+	p.System.mu.Lock()
+	defer p.System.mu.Unlock()
+	return p.Args
 }
 
 // Run runs a command with the process's own descriptors and waits for it.

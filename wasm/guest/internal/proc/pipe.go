@@ -22,7 +22,7 @@ type pipe struct {
 // Pipe returns the two ends of a new pipe.
 func Pipe() (r, w *Stream) {
 	q := new(pipe)
-	r = &Stream{mode: vfs.Pipe | 0o600, read: q.read, close: func() { q.end(&q.noReader) }}
+	r = &Stream{mode: vfs.Pipe | 0o600, pipe: q, read: q.read, close: func() { q.end(&q.noReader) }}
 	w = &Stream{mode: vfs.Pipe | 0o600, write: q.write, close: func() { q.end(&q.noWriter) }}
 	return r.Retain(), w.Retain()
 }
@@ -50,10 +50,18 @@ func (q *pipe) watchAndUnlock() <-chan struct{} {
 	return q.changed
 }
 
-func (q *pipe) read(p *Proc, data []byte) (int, error) {
+func (q *pipe) read(p *Proc, data []byte) (int, error) { return q.readThrough(p, -1, data) }
+
+// readThrough stops after the byte delim, unless that is negative.
+func (q *pipe) readThrough(p *Proc, delim int, data []byte) (int, error) {
 	for {
 		q.mu.Lock()
 		if q.data.Len() > 0 || q.noWriter {
+			if delim >= 0 {
+				if i := bytes.IndexByte(q.data.Bytes()[:min(len(data), q.data.Len())], byte(delim)); i >= 0 {
+					data = data[:i+1]
+				}
+			}
 			n, _ := q.data.Read(data)
 			q.wakeAndUnlock()
 			if n == 0 && len(data) > 0 {

@@ -12,7 +12,9 @@ import (
 // closed when its last holder lets go.
 type Stream struct {
 	// file is nil for anything but a file of the file system.
-	file    vfs.File
+	file vfs.File
+	// pipe is set on the reading end of a pipe.
+	pipe    *pipe
 	read    func(*Proc, []byte) (int, error)
 	write   func(*Proc, []byte) (int, error)
 	close   func()
