@@ -1,0 +1,246 @@
+// Package arith evaluates bash's integer arithmetic, on text that the shell has
+// already expanded.
+package arith
+
+import (
+	"strings"
+
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
+)
+
+// Vars is the shell's variables. A reference is a name, or name[subscript].
+type Vars interface {
+	// Locate evaluates a reference's subscript, once.
+	Locate(reference string) Location
+	Load(Location) string
+	Store(Location, int64)
+}
+
+// A Location is a variable or one of its elements.
+type Location struct {
+	Name, Key string
+	Index     int64
+	Element   bool
+}
+
+// An Error is an error in an expression, in bash's words.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// deepest bounds the nesting of parentheses, operators and variables together.
+const deepest = 1024
+
+// Eval returns the value of an expression, which is 0 if it is blank.
+func Eval(expr string, vars Vars) (value int64, err error) {
+	if n, ok := decimal(expr); ok {
+		return n, nil
+	}
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case Error:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	return eval(expr, vars, 0), nil
+}
+
+func eval(expr string, vars Vars, depth int) int64 {
+	if n, ok := decimal(expr); ok {
+		return n
+	}
+	p := parser{text: strings.TrimLeft(expr, blanks), vars: vars, depth: depth}
+	if p.next(); p.token == "" {
+		return 0
+	}
+	value := p.comma()
+	if p.token != "" {
+		p.fail("syntax error in expression")
+	}
+	return value
+}
+
+// decimal is the short way for the most common value.
+func decimal(text string) (n int64, ok bool) {
+	for i := range len(text) {
+		if !isDigit(text[i]) {
+			return 0, false
+		}
+		n = n*10 + int64(text[i]-'0')
+	}
+	return n, len(text) < 2 || text[0] != '0'
+}
+
+// A parser evaluates as it reads.
+type parser struct {
+	text string
+	vars Vars
+	// token is "" at the end. It starts at start, or the last one did.
+	token      string
+	start, pos int
+	depth      int
+	// skipping is above 0 in a branch that is not taken.
+	skipping int
+}
+
+func (p *parser) fail(message string) { p.failAt(p.start, message) }
+
+func (p *parser) failAt(at int, message string) {
+	panic(Error(p.text + ": " + message + ` (error token is "` + p.text[at:] + `")`))
+}
+
+func (p *parser) comma() int64 {
+	value := p.assignment()
+	for p.token == "," {
+		p.next()
+		value = p.assignment()
+	}
+	return value
+}
+
+func assigns(op string) bool {
+	return strings.HasSuffix(op, "=") && precedence(op) == 0
+}
+
+func (p *parser) enter() {
+	if p.depth++; p.depth > deepest {
+		p.fail("expression recursion level exceeded")
+	}
+}
+
+func (p *parser) assignment() (value int64) {
+	p.enter()
+	if op := operatorAt(strings.TrimLeft(p.text[p.pos:], blanks)); p.atName() && assigns(op) {
+		target := p.locate()
+		if p.next(); op != "=" {
+			value = p.load(target)
+		}
+		p.next()
+		at := p.start
+		value = p.apply(op[:len(op)-1], value, p.assignment(), at)
+		p.store(target, value)
+	} else if value = p.conditional(); assigns(p.token) {
+		p.fail("attempted assignment to non-variable")
+	}
+	p.depth--
+	return value
+}
+
+// branch reads an operand, with no effects unless it is taken.
+func (p *parser) branch(taken bool, read func() int64) int64 {
+	if taken {
+		return read()
+	}
+	p.skipping++
+	read()
+	p.skipping--
+	return 0
+}
+
+func (p *parser) conditional() int64 {
+	test := p.binary(1)
+	if p.token != "?" {
+		return test
+	}
+	p.enter()
+	if p.next(); p.token == "" || p.token == ":" {
+		p.fail("expression expected")
+	}
+	yes := p.branch(test != 0, p.comma)
+	if p.token != ":" {
+		p.fail("`:' expected for conditional expression")
+	}
+	if p.next(); p.token == "" {
+		p.fail("expression expected")
+	}
+	no := p.branch(test == 0, p.conditional)
+	p.depth--
+	return yes + no
+}
+
+func (p *parser) binary(lowest int) int64 {
+	p.enter()
+	left := p.unary()
+	for level := precedence(p.token); level >= lowest; level = precedence(p.token) {
+		op := p.token
+		if p.next(); op != "**" {
+			level++
+		}
+		at := p.start
+		taken := (op != "&&" || left != 0) && (op != "||" || left == 0)
+		left = p.apply(op, left, p.branch(taken, func() int64 { return p.binary(level) }), at)
+	}
+	p.depth--
+	return left
+}
+
+func (p *parser) unary() (value int64) {
+	op := p.token
+	switch op {
+	case "!", "~", "-", "+":
+		p.enter()
+		p.next()
+		value = p.unary()
+		p.depth--
+		return prefix(op, value)
+	case "++", "--":
+		if p.next(); !p.atName() {
+			p.fail("syntax error: operand expected")
+		}
+		target := p.locate()
+		value = p.load(target) + prefix(op[:1], 1)
+		p.store(target, value)
+	case "(":
+		p.next()
+		if value = p.comma(); p.token != ")" {
+			p.fail("missing `)'")
+		}
+	default:
+		return p.operand()
+	}
+	p.next()
+	return value
+}
+
+func (p *parser) operand() (value int64) {
+	switch {
+	case p.atName():
+		target := p.locate()
+		p.next()
+		if value = p.load(target); p.token == "++" || p.token == "--" {
+			p.store(target, value+prefix(p.token[:1], 1))
+			p.next()
+		}
+	case p.token != "" && isDigit(p.token[0]):
+		value = p.number()
+		p.next()
+	default:
+		p.fail("syntax error: operand expected")
+	}
+	return value
+}
+
+func (p *parser) atName() bool { return script.NameLength(p.token) > 0 }
+
+func (p *parser) locate() Location {
+	if p.skipping > 0 {
+		return Location{}
+	}
+	return p.vars.Locate(p.token)
+}
+
+func (p *parser) load(at Location) int64 {
+	if p.skipping > 0 {
+		return 0
+	}
+	return eval(p.vars.Load(at), p.vars, p.depth)
+}
+
+func (p *parser) store(at Location, value int64) {
+	if p.skipping == 0 {
+		p.vars.Store(at, value)
+	}
+}

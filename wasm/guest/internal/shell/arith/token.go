@@ -1,0 +1,96 @@
+package arith
+
+import (
+	"strings"
+
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
+)
+
+const (
+	blanks = " \t\n"
+	digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_"
+)
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// next moves to the next token.
+func (p *parser) next() {
+	afterName := p.atName()
+	afterOperand := afterName || p.token == ")" || p.token != "" && isDigit(p.token[0])
+	rest := strings.TrimLeft(p.text[p.pos:], blanks)
+	if p.token = ""; rest == "" {
+		return
+	}
+	p.start = len(p.text) - len(rest)
+	n := script.NameLength(rest)
+	switch {
+	case n > 0 && strings.HasPrefix(rest[n:], "["):
+		if n = script.Find(rest, n+1, "]") + 1; n == 0 {
+			p.fail("bad array subscript")
+		}
+	case n > 0:
+	case isDigit(rest[0]):
+		n = len(rest) - len(strings.TrimLeft(rest, digits+"#"))
+	default:
+		op := operatorAt(rest)
+		if n = len(op); n == 0 && afterOperand {
+			p.fail("syntax error: invalid arithmetic operator")
+		} else if n == 0 {
+			p.fail("syntax error: operand expected")
+		}
+		// Away from a name, ++ and -- are two signs.
+		if (op == "++" || op == "--") && !afterName && script.NameLength(strings.TrimLeft(rest[2:], blanks)) == 0 {
+			n = 1
+		}
+	}
+	p.token, p.pos = rest[:n], p.start+n
+}
+
+func operatorAt(text string) string {
+	for n := min(3, len(text)); n > 0; n-- {
+		switch op := text[:n]; op {
+		case "=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^=", "++", "--", "!", "~", "(", ")", "?", ":", ",":
+			return op
+		default:
+			if precedence(op) > 0 {
+				return op
+			}
+		}
+	}
+	return ""
+}
+
+// number returns the value of the current token.
+func (p *parser) number() (value int64) {
+	fail := func(message string) {
+		p.text = p.text[:p.pos]
+		p.fail(message)
+	}
+	text, base := p.token, int64(10)
+	if radix, rest, found := strings.Cut(text, "#"); found {
+		var ok bool
+		if base, ok = decimal(radix); !ok || strings.Contains(rest, "#") {
+			fail("invalid number")
+		} else if base < 2 || base > 64 {
+			fail("invalid arithmetic base")
+		} else if rest == "" {
+			fail("invalid integer constant")
+		}
+		text = rest
+	} else if strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0X") {
+		text, base = text[2:], 16
+	} else if text[0] == '0' {
+		base = 8
+	}
+	if base <= 36 {
+		text = strings.ToLower(text)
+	}
+	for i := range len(text) {
+		digit := int64(strings.IndexByte(digits, text[i]))
+		if digit >= base {
+			fail("value too great for base")
+		}
+		value = value*base + digit
+	}
+	return value
+}
