@@ -183,15 +183,12 @@ func (es *moduleEngines) get(ctx context.Context, binary []byte) (_ *engine.Engi
 }
 
 func (es *moduleEngines) compile(ctx context.Context, binary []byte) (*engine.Engine, error) {
-	metered, err := meter.Instrument(binary)
-	if err != nil {
-		return nil, err
-	}
 	var cache engine.Cache
 	if len(binary) >= smallestCachedModule {
 		cache.Dir = es.cacheDir
 	}
-	e, err := cache.Compile(ctx, metered, bundle.Digest(metered))
+	// The guest's digest changes whenever the meter does.
+	e, err := cache.Compile(ctx, Digest()+bundle.Digest(binary), func() ([]byte, error) { return meter.Instrument(binary) })
 	if err != nil {
 		return nil, err
 	}

@@ -80,11 +80,8 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		cache.Dir = filepath.Join(dir, "mirrorbox", "wasm")
 	}
 	r.modules = newModuleEngines(cache.Dir)
-	module, err := bundle.Unpack(guestBundle)
-	if err != nil {
-		return nil, fmt.Errorf("unpack the shell: %w", err)
-	}
-	if r.guest, err = cache.Compile(ctx, module, manifest.Digest); err != nil {
+	unpack := func() ([]byte, error) { return bundle.Unpack(guestBundle) }
+	if r.guest, err = cache.Compile(ctx, manifest.Digest, unpack); err != nil {
 		return nil, fmt.Errorf("compile the shell: %w", err)
 	}
 	if err := linkGuest(ctx, r.guest); err != nil {

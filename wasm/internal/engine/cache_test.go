@@ -14,13 +14,11 @@ import (
 // answer exports a function "f" that returns 42.
 const answer = "\x00asm\x01\x00\x00\x00\x01\x05\x01\x60\x00\x01\x7f\x03\x02\x01\x00\x07\x05\x01\x01f\x00\x00\x0a\x06\x01\x04\x00\x41\x2a\x0b"
 
-const digest = "sha256:0123456789abcdef"
-
 // use reports whether the module had to be compiled.
 func use(t *testing.T, dir string) (compiled bool) {
 	t.Helper()
 	cache := Cache{Dir: dir, OnCompile: func() func() { return func() { compiled = true } }}
-	e, err := cache.Compile(t.Context(), []byte(answer), digest)
+	e, err := cache.Compile(t.Context(), "key", func() ([]byte, error) { return []byte(answer), nil })
 	if err != nil {
 		t.Error(err)
 		return false
@@ -60,6 +58,24 @@ func TestDamageAnywhereIsMended(t *testing.T) {
 		if !use(t, dir) || use(t, dir) {
 			t.Errorf("damage %d: want one compilation and then none", i)
 		}
+	}
+}
+
+// The outline must not be compiled in place of code that is missing.
+func TestCodeForAnotherProcessorIsKept(t *testing.T) {
+	dir := t.TempDir()
+	use(t, dir)
+	files, _ := filepath.Glob(filepath.Join(dir, "*", "code", "*", "*"))
+	if err := os.Rename(files[0], files[0]+"0"); err != nil {
+		t.Fatal(err)
+	}
+	e := entry(filepath.Join(files[0], "..", "..", ".."))
+	sums, _ := e.checksums(outlineOf([]byte(answer)))
+	if err := os.WriteFile(e.path(checksumsFile), []byte(sums), 0o600); err != nil || e.intact() == nil {
+		t.Fatal("the entry is not intact", err)
+	}
+	if !use(t, dir) || use(t, dir) || len(codeFiles(e.path(codeFolder))) != 2 {
+		t.Error("want one compilation, and both files kept")
 	}
 }
 

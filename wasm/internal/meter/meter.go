@@ -41,7 +41,11 @@ const (
 
 // A rewriter holds the module's own counts, which are also the indexes of what
 // is added to it.
-type rewriter struct{ types, imports, globals uint64 }
+type rewriter struct {
+	types, imports, globals uint64
+	// countsData is set if the code may name data segments by index.
+	countsData bool
+}
 
 // Instrument returns the module with a meter, and without custom sections. The
 // module may be anyone's: a length in it that would make a decoder allocate
@@ -139,6 +143,7 @@ func (r *rewriter) section(id byte, c *copier) {
 	case elementSection:
 		c.vector(0, func() { r.element(c) })
 	case dataCountSection:
+		r.countsData = true
 		c.copyNumber()
 	case codeSection:
 		c.vector(0, func() {
@@ -147,7 +152,9 @@ func (r *rewriter) section(id byte, c *copier) {
 			c.out = appendSized(c.out, body.out)
 		})
 	case dataSection:
-		c.vector(0, func() { r.segment(c, c.copyNumber()); c.sized() })
+		if r.countsData || !joinData(c) {
+			c.vector(0, func() { r.segment(c, c.copyNumber()); c.sized() })
+		}
 	}
 }
 

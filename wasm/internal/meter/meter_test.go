@@ -3,6 +3,7 @@ package meter
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +77,19 @@ func TestFillsCostByLength(t *testing.T) {
 	got, err := steps(t, module(opI32Const, 0, opI32Const, 0, opI32Const, 0x80, 0x19, opBulk, 11, 0))
 	if got != 1+3200/32 || err != nil {
 		t.Errorf("%d steps, %v", got, err)
+	}
+}
+
+func TestDataIsJoined(t *testing.T) {
+	segment := func(address uint64, data string) []byte {
+		return appendSized(append(appendSigned([]byte{0, opI32Const}, address), opEnd), []byte(data))
+	}
+	c := &copier{in: slices.Concat([]byte{3}, segment(1000, "a"), segment(1003, "b"), segment(9000, "c"))}
+	if want := slices.Concat([]byte{2}, segment(1000, "a\x00\x00b"), segment(9000, "c")); !joinData(c) || !slices.Equal(c.out, want) {
+		t.Errorf("got %q, want %q", c.out, want)
+	}
+	if joinData(&copier{in: slices.Concat([]byte{2}, segment(5, "later wins"), segment(6, "x"))}) {
+		t.Error("segments that overlap were joined")
 	}
 }
 
