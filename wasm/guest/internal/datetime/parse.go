@@ -199,7 +199,7 @@ func (d *draft) setDate(month, day int) {
 func (d *draft) setYear(n token) {
 	d.year, d.hasYear = n.value, true
 	if n.digits == 2 {
-		d.year = 1969 + (n.value+31)%100
+		d.year = fullYear(n.value)
 	}
 }
 
