@@ -13,6 +13,8 @@ import (
 type Set struct {
 	// UsageStatus is the exit status for bad usage: 1 unless changed.
 	UsageStatus int
+	// Reminder, if set, is printed after a complaint, as grep prints its usage.
+	Reminder string
 	// InOrder ends the options at the first operand, as xargs and env do.
 	InOrder bool
 	// Number, if set, takes an option that is a number, as in head -5.
@@ -92,7 +94,7 @@ func (s *Set) ParseArgs(args []string) (operands []string) {
 // Usagef reports bad usage, points at --help, and exits.
 func (s *Set) Usagef(format string, args ...any) {
 	s.p.Errorf(format, args...)
-	s.p.Eprintf("Try '%s --help' for more information.\n", s.p.Name())
+	s.p.Eprintf("%sTry '%s --help' for more information.\n", s.Reminder, s.p.Name())
 	s.p.Exit(s.UsageStatus)
 }
 
