@@ -108,7 +108,7 @@ func (g *grep) complain(name string, cause any) {
 func (g *grep) parse(syntax regex.Syntax) []string {
 	p := g.p
 	opts := getopt.New(p, "[OPTION]... PATTERNS [FILE]...", "Search for PATTERNS in each FILE.")
-	opts.UsageStatus = trouble
+	opts.UsageStatus, opts.Reminder = trouble, "Usage: grep [OPTION]... PATTERNS [FILE]...\n"
 	how := regex.Options{Syntax: syntax, Bytes: g.bytewise, Tolerant: true, Yield: p.Yield}
 	how.Warn = func(message string) { p.Errorf("warning: %s", message) }
 	var patterns []string
@@ -126,7 +126,7 @@ func (g *grep) parse(syntax regex.Syntax) []string {
 	settle()
 	if !given {
 		if len(operands) == 0 {
-			p.Eprintf("Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n")
+			p.Eprintf("%sTry 'grep --help' for more information.\n", opts.Reminder)
 			p.Exit(trouble)
 		}
 		patterns, operands = strings.Split(operands[0], "\n"), operands[1:]

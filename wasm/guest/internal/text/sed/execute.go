@@ -129,7 +129,7 @@ func (e *editor) selects(c *command) bool {
 		if c.to.kind == atOffset {
 			c.lastLine += e.number
 		} else if c.to.kind == atMultiple && c.to.n > 0 {
-			c.lastLine = (e.number + c.to.n - 1) / c.to.n * c.to.n
+			c.lastLine = (e.number/c.to.n + 1) * c.to.n
 		}
 	}
 	switch c.to.kind {
@@ -200,9 +200,9 @@ func (e *editor) execute(c *command) ending {
 	case 'h':
 		e.hold = space{append(e.hold.text[:0], e.pattern.text...), e.pattern.unterminated}
 	case 'G':
-		e.pattern.text = append(append(e.pattern.text, e.delimiter), e.hold.text...)
+		e.pattern = space{append(append(e.pattern.text, e.delimiter), e.hold.text...), e.hold.unterminated}
 	case 'H':
-		e.hold.text = append(append(e.hold.text, e.delimiter), e.pattern.text...)
+		e.hold = space{append(append(e.hold.text, e.delimiter), e.pattern.text...), e.pattern.unterminated}
 	case 'x':
 		e.pattern, e.hold = e.hold, e.pattern
 	case 'z':

@@ -65,6 +65,8 @@ type parser struct {
 
 const eof = -1
 
+var errNoLabel = errors.New("can't find label for jump to")
+
 // parse reads a whole script.
 func (p *parser) parse(sources []source) ([]*command, error) {
 	p.labels = map[string]int{}
@@ -100,7 +102,7 @@ func (p *parser) link() error {
 		if c.name == 'b' || c.name == 't' || c.name == 'T' {
 			var ok bool
 			if c.number, ok = p.labels[c.text]; !ok {
-				return fmt.Errorf("can't find label for jump to `%s'", c.text)
+				return fmt.Errorf("%w `%s'", errNoLabel, c.text)
 			}
 		}
 	}

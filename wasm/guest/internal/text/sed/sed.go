@@ -2,6 +2,7 @@
 package sed
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -60,7 +61,9 @@ func Main(p *proc.Proc) int {
 		sources, files = []source{{text: files[0]}}, files[1:]
 	}
 	script, err := reader.parse(sources)
-	if err != nil {
+	if errors.Is(err, regex.ErrBareClass) || errors.Is(err, errNoLabel) {
+		p.Fatalf(badIO, "%v", err)
+	} else if err != nil {
 		p.Fatalf(badUsage, "%v", err)
 	}
 	if first, _, _ := strings.Cut(sources[0].text, "\n"); first == "#n" {

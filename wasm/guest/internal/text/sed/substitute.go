@@ -113,10 +113,8 @@ func (e *editor) substitute(c *command) {
 			}
 		}
 		if from, previousEnd = match[1], match[1]; match[0] == from {
-			_, width := utf8.DecodeRune(text[from:])
-			if from++; width > 1 && !e.bytewise {
-				from += width - 1
-			}
+			// GNU's steps one byte, even into the middle of a character.
+			from++
 		}
 	}
 	if count < max(s.occurrence, 1) {

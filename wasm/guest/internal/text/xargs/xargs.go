@@ -127,13 +127,16 @@ func (x *xargs) consume(in *itemReader) error {
 		switch {
 		case err != nil:
 			done := errors.Is(err, io.EOF)
+			if !done {
+				x.p.Errorf("%v", err)
+			}
 			if len(batch) > 0 || done && !ran && !x.skipEmpty && x.placeholder == "" {
 				flush()
 			}
-			if done {
-				return nil
+			if !done {
+				x.finish(1)
 			}
-			return err
+			return nil
 		case base+commandSize(item) > x.mostBytes:
 			return errors.New("argument line too long")
 		case x.placeholder != "":
