@@ -65,6 +65,9 @@ func (p *Proc) find(name string) (string, error) {
 	file, err := p.LookPath(name, searchPath)
 	if errors.Is(err, vfs.ENOENT) && !strings.Contains(name, "/") {
 		p.System.Host.Gap(sandbox.Gap{Kind: sandbox.GapNotFound, What: name})
+	} else if errors.Is(err, vfs.EISDIR) {
+		// Only a shell says more than execve does.
+		err = vfs.EACCES
 	}
 	return file, err
 }
