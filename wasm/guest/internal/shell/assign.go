@@ -119,24 +119,28 @@ func (sh *shell) assign(a *script.Assign) bool {
 		return sh.mayChange(name, v) && sh.storeItems(scope, name, items, a.Append)
 	}
 	value := sh.assigned(a.Value)
-	sh.traceAssignment(a, value)
-	return sh.store(sh.locate(a.Name, a.Index), value, a.Append)
+	sh.traceAssignment(a.Target(), value)
+	at := sh.locate(a.Name, a.Index)
+	if at.Element && at.Key == "" && a.Index != nil && sh.find(at.Name).is(attrAssociative) {
+		sh.abortf("%s[%s]: bad array subscript", a.Name, a.Index.Source)
+	}
+	return sh.store(at, value, a.Append)
 }
 
-func (sh *shell) traceAssignment(a *script.Assign, value string) {
+func (sh *shell) traceAssignment(target, value string) {
 	switch {
 	case !sh.options.on[xtrace]:
 	case value == "":
-		sh.trace(a.Target())
+		sh.trace(target)
 	default:
-		sh.trace(a.Target() + escape.Trace(value))
+		sh.trace(target + escape.Trace(value))
 	}
 }
 
 // assignTemporary makes an assignment that stands before a command.
 func (sh *shell) assignTemporary(a *script.Assign) {
 	value, name := sh.assigned(a.Value), sh.resolve(a.Name)
-	sh.traceAssignment(a, value)
+	sh.traceAssignment(a.Target(), value)
 	if a.Append {
 		value = sh.get(name) + value
 	}

@@ -115,6 +115,9 @@ func (d *declaration) declareVariable(arg string, list []item) int {
 	if !isReference(reference) || element && d.marksOnly() {
 		return d.invalidName(arg)
 	}
+	if d.marksOnly() && sign != "" && list == nil {
+		d.traceAssignment(name+sign, value)
+	}
 	naming := (d.add|d.remove)&attrNameref != 0
 	if d.add&attrNameref != 0 && sign != "" && !d.checkReference(name, value) {
 		return 1
@@ -185,6 +188,7 @@ func (d *declaration) mayDeclare(name string, scope int, assigning bool) bool {
 	v := d.scopes[scope].vars[name]
 	switch {
 	case v.is(attrReadonly) && assigning && d.marksOnly():
+		d.writableIn(scope, name).attrs |= d.add & attrExport
 		return d.mayChange(name, v)
 	case v.is(attrReadonly) && (assigning || d.remove&attrReadonly != 0),
 		v == nil && d.scopes[0].vars[name].is(attrReadonly):

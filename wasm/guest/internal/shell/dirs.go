@@ -64,7 +64,7 @@ func (c *call) changeDirectory(name string) bool {
 		dir, err = c.withoutLinks(given), c.enterable(given)
 	}
 	if err != nil {
-		c.failf("%s: %v", name, err)
+		c.failf("%s: %v", printable(name), err)
 		return false
 	}
 	c.set("OLDPWD", c.get("PWD"))

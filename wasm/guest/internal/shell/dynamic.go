@@ -80,7 +80,7 @@ func (sh *shell) computeScalar(name string) string {
 	case "BASH_ARGV0":
 		return sh.name
 	case "BASH_COMMAND":
-		return sh.command
+		return sh.command.String()
 	case "BASHOPTS", "SHELLOPTS":
 		shopt := name == "BASHOPTS"
 		return strings.Join(slices.DeleteFunc(optionNames(shopt), func(name string) bool {

@@ -17,9 +17,9 @@ const mostJobs = 1024
 // A job is a pipeline that was started in the background.
 type job struct {
 	// id is 0 once the job has left the table, when only wait PID finds it.
-	id     int
-	procs  []*proc.Proc
-	source string
+	id    int
+	procs []*proc.Proc
+	stmt  *script.Stmt
 	// foreign marks a job of the parent shell.
 	foreign bool
 }
@@ -27,7 +27,7 @@ type job struct {
 func inheritedJobs(jobs []*job) (copies []*job) {
 	for _, j := range jobs {
 		if j.id != 0 && !j.done() {
-			copies = append(copies, &job{j.id, j.procs, j.source, true})
+			copies = append(copies, &job{j.id, j.procs, j.stmt, true})
 		}
 	}
 	return copies
@@ -63,18 +63,18 @@ func (sh *shell) background(s *script.Stmt) {
 		sub.p.Ignore(proc.SIGINT)
 		sub.p.Ignore(proc.SIGQUIT)
 	})
-	sh.addJob(procs, s.Source)
+	sh.addJob(procs, s)
 	sh.status = 0
 }
 
-func (sh *shell) addJob(procs []*proc.Proc, source string) {
+func (sh *shell) addJob(procs []*proc.Proc, s *script.Stmt) {
 	sh.jobs = slices.DeleteFunc(sh.jobs, func(j *job) bool { return j.foreign })
 	if len(sh.jobs) >= mostJobs {
 		if i := slices.IndexFunc(sh.jobs, (*job).done); i >= 0 {
 			sh.jobs = slices.Delete(sh.jobs, i, i+1)
 		}
 	}
-	j := &job{id: 1, procs: procs, source: source}
+	j := &job{id: 1, procs: procs, stmt: s}
 	if table := sh.jobTable(); len(table) > 0 {
 		j.id = table[len(table)-1].id + 1
 	}
@@ -93,7 +93,7 @@ func (sh *shell) findJob(spec string) *job {
 		text, anywhere := strings.CutPrefix(spec, "?")
 		switch {
 		case spec == "" || spec == "%" || spec == "+", spec == "-" && i == max(0, len(table)-2), spec == strconv.Itoa(j.id),
-			strings.HasPrefix(j.source, spec), anywhere && strings.Contains(j.source, text):
+			strings.HasPrefix(j.stmt.String(), spec), anywhere && strings.Contains(j.stmt.String(), text):
 			return j
 		}
 	}
@@ -159,7 +159,7 @@ func (c *call) wait() (status int) {
 			return false
 		}
 		if j.id != 0 && j.leader().KilledBy() != proc.SIGTERM {
-			c.reportDeath(j.leader(), j.source)
+			c.reportDeath(j.leader(), j.stmt)
 		}
 		if status = c.reap(j); c.has('p') {
 			c.set(c.flags['p'], strconv.Itoa(j.leader().PID))
@@ -239,12 +239,12 @@ func (c *call) jobsBuiltin() int {
 	marks := map[*job]string{c.findJob("-"): "-"}
 	marks[c.findJob("+")] = "+"
 	for _, j := range jobs {
-		id, state, source := j.id, "Running", j.source+" &"
+		id, state, source := j.id, "Running", j.stmt.String()+" &"
 		if c.has('s') || j.done() && (c.has('r') || c.has('p')) {
 			continue
 		}
 		if j.done() {
-			state, source = "Done", j.source
+			state, source = "Done", j.stmt.String()
 			if code, sig := c.reap(j), j.leader().KilledBy(); sig != 0 {
 				state = sig.Description()
 			} else if code != 0 {

@@ -58,7 +58,7 @@ func (c *call) ulimit() int {
 			c.print(value + "\n")
 		default:
 			unit := "(" + strings.TrimPrefix(row[1]+", -"+string(letter), ", ") + ")"
-			c.printf("%-20s %20s %s\n", row[0], unit, value)
+			c.printf("%-20s %*s %s\n", row[0], max(39-max(20, len(row[0])), len(unit)+1), unit, value)
 		}
 	}
 	return 0

@@ -204,7 +204,7 @@ func (sh *shell) syntaxError(err *script.Error, origin string) bool {
 	if err.Quote != "" {
 		sh.p.Eprintf("%s: line %d: `%s'\n", where, err.Line, err.Quote)
 	}
-	sh.status = 2
+	sh.status = 2 - failed(err.InList)
 	return false
 }
 

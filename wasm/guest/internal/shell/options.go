@@ -87,7 +87,10 @@ func optionLists(shopt bool) (active, idle, fixed []string) {
 func optionNames(shopt bool) []string {
 	active, idle, fixed := optionLists(shopt)
 	names := mapped(slices.Concat(active, idle, fixed), func(name string) string { return strings.TrimPrefix(name, "+") })
-	slices.Sort(names)
+	if slices.Sort(names); shopt {
+		// Bash lists autocd first.
+		names[0], names[1] = names[1], names[0]
+	}
 	return names
 }
 

@@ -41,7 +41,7 @@ func (sh *shell) pipeline(stages []*script.Stmt) int {
 	}
 	for _, stage := range stages {
 		if _, simple := stage.Cmd.(*script.Simple); simple {
-			sh.announce(stage.Source)
+			sh.announce(stage)
 		}
 	}
 	procs, output := sh.startStages(stages, nil, open, func(sub *shell) {
@@ -82,17 +82,17 @@ func (sh *shell) pipelineStatus(statuses []int) int {
 // waitFor waits for a process, and says so if a signal killed it.
 func (sh *shell) waitFor(p *proc.Proc, s *script.Stmt) int {
 	status := sh.p.Wait(p)
-	sh.reportDeath(p, s.Source)
+	sh.reportDeath(p, s)
 	return status
 }
 
-func (sh *shell) reportDeath(p *proc.Proc, source string) {
+func (sh *shell) reportDeath(p *proc.Proc, s *script.Stmt) {
 	switch sig := p.KilledBy(); {
 	case sig == 0 || sig == proc.SIGINT || sig == proc.SIGPIPE:
 	case sig == proc.SIGTERM:
 		sh.p.Eprintf("%s\n", sig.Description())
 	default:
-		sh.errorf("%5d %-24s%s", p.PID, sig.Description(), source)
+		sh.errorf("%5d %-24s%s", p.PID, sig.Description(), s)
 	}
 }
 
@@ -106,16 +106,20 @@ func (sh *shell) substitute(part *script.Part) string {
 	sub.tracing++
 	sub.options.on[errexit] = sh.options.on[errexit] && sh.options.on[inheritErrexit]
 	sh.start(sub, func() {
-		switch {
-		case part.Kind == script.Backquoted:
-			sub.tracing--
-			sub.evaluate(part.Text, "command substitution", sub.line)
-		case len(part.Body) == 0:
+		parsed := &script.Script{Lines: []script.Line{{Stmts: part.Body}}}
+		if part.Kind == script.Backquoted {
+			parsed = script.Parse(part.Text, sub.line)
+		}
+		switch body := parsed.Stmts(); {
+		case parsed.Err != nil:
+			sub.runScript(parsed, "command substitution")
+		case len(body) == 0:
 			sub.status = 0
-		case readsFile(part.Body):
-			sub.copyFile(part.Body[0].Redirs)
+		case readsFile(body):
+			sub.copyFile(body[0].Redirs)
 		default:
-			sub.finish(part.Body)
+			sub.lineAliases = sub.aliases
+			sub.finish(body)
 		}
 	})
 	// A pipe's only error is its end.
@@ -194,6 +198,6 @@ func (sh *shell) coproc(s *script.Stmt, c *script.Coproc) {
 		sh.p.SetFD(fd, end)
 		fds = append(fds, strconv.Itoa(fd))
 	}
-	sh.addJob(procs, s.Source)
+	sh.addJob(procs, s)
 	sh.status = failed(!sh.setList(c.Name, fds) || !sh.set(c.Name+"_PID", strconv.Itoa(sh.lastJob)))
 }

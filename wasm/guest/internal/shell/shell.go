@@ -76,7 +76,9 @@ type state struct {
 
 	status, pid, lastJob int
 	pipeStatus           []int
-	lastArg, command     string
+	lastArg              string
+	// command is $BASH_COMMAND.
+	command *script.Stmt
 	// optionOffset is getopts' place within a cluster such as -abc.
 	optionOffset int
 	random       generator

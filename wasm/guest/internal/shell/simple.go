@@ -32,7 +32,7 @@ func (sh *shell) simple(s *script.Stmt, c *script.Simple) int {
 	if sh.options.on[expandAliases] && len(c.Words) > 0 && sh.lineAliases[c.Words[0].Plain()] != "" {
 		return sh.aliased(s, c)
 	}
-	sh.announce(s.Source)
+	sh.announce(s)
 	sh.substituted = false
 	var saved savedFDs
 	defer saved.restore(sh.p)
@@ -49,7 +49,7 @@ func (sh *shell) simple(s *script.Stmt, c *script.Simple) int {
 		}
 	}
 	if sh.options.on[xtrace] {
-		sh.trace(strings.Join(mapped(cmd.args, escape.Trace), " "))
+		sh.traceCommand(cmd)
 	}
 	if !sh.redirect(s.Redirs, &saved) {
 		return 1
@@ -62,6 +62,27 @@ func (sh *shell) simple(s *script.Stmt, c *script.Simple) int {
 	}
 	sh.lastArg = cmd.args[len(cmd.args)-1]
 	return status
+}
+
+func (sh *shell) traceCommand(cmd command) {
+	words := mapped(cmd.args, escape.Trace)
+	for i, arg := range cmd.args {
+		list, ok := cmd.lists[len(words)-i]
+		if !ok {
+			continue
+		}
+		var sources []string
+		for _, it := range list {
+			source := escape.Plain(it.value)
+			if it.keyed {
+				source = "[" + escape.Plain(it.key) + "]=" + source
+			}
+			sources = append(sources, source)
+		}
+		sh.trace(arg + "(" + strings.Join(sources, " ") + ")")
+		words[i] = strings.TrimRight(arg, "+=")
+	}
+	sh.trace(strings.Join(words, " "))
 }
 
 func mapped(texts []string, change func(string) string) []string {
@@ -185,12 +206,18 @@ func (sh *shell) notFound(cmd command, err error) int {
 		delete(sub.functions, hook)
 		sh.start(sub, func() { sub.status = sub.callFunction(hook, handler, cmd.args) })
 		return sh.p.Wait(sub.p)
-	case strings.ContainsFunc(name, unicode.IsControl):
-		sh.errorf("%s: command not found", escape.Single(name))
 	default:
-		sh.errorf("%s: command not found", name)
+		sh.errorf("%s: command not found", printable(name))
 	}
 	return proc.FailureStatus(err)
+}
+
+// printable quotes a name that has a control character, such as a stray \r.
+func printable(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return escape.Single(name)
+	}
+	return name
 }
 
 func (sh *shell) cannotExecute(file string, err error) int {

@@ -88,12 +88,12 @@ func (sh *shell) compound(s *script.Stmt) (own bool) {
 		sh.status = sh.pipeline(c.Stages)
 		return true
 	case *script.ArithCmd:
-		sh.announce(s.Source)
+		sh.announce(s)
 		value, ok := sh.arithmeticCommand(c.Expr)
 		sh.status = failed(!ok || value == 0)
 		return true
 	case *script.Cond:
-		sh.announce(s.Source)
+		sh.announce(s)
 		sh.status = sh.condition(c)
 		return true
 	case *script.Group:
@@ -143,7 +143,7 @@ func (sh *shell) parentheses(s *script.Stmt, body []*script.Stmt) int {
 // blame sets $BASH_COMMAND for a command that ran in a subshell.
 func (sh *shell) blame(s *script.Stmt) {
 	if sh.inTrap == noTrap {
-		sh.command = s.Source
+		sh.command = s
 	}
 }
 
@@ -282,9 +282,9 @@ func (sh *shell) caseClause(c *script.Case) {
 }
 
 // announce is called before a command that the DEBUG trap sees.
-func (sh *shell) announce(source string) {
+func (sh *shell) announce(s *script.Stmt) {
 	if sh.inTrap == noTrap {
-		sh.command = source
+		sh.command = s
 		sh.runTrap(trapDebug)
 	}
 }

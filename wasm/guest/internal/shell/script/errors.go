@@ -14,6 +14,8 @@ type Error struct {
 	Quote string
 	// Incomplete is set if more lines could mend the error.
 	Incomplete bool
+	// InList is set for an error in name=(...), which has a status of its own.
+	InList bool
 	// Unsupported names a construct that bash accepts and the grammar lacks.
 	Unsupported string
 }
@@ -39,6 +41,11 @@ func (s *source) describe(failed outcome) *Error {
 	if start := strings.LastIndex(s.text[:min(failed.at+2, len(s.text))], "[["); start >= 0 &&
 		!strings.Contains(s.text[start:max(start, failed.at)], "]]") && strings.Contains(s.text[start:], "]]") {
 		return s.conditionError(start, failed)
+	}
+	for _, opener := range []string{"${", "$(("} {
+		if i := strings.LastIndex(s.text[:min(failed.at+len(opener), len(s.text))], opener); i >= 0 && skip(s.text, i, 0) < 0 {
+			return s.endOfFile(outcome{at: i})
+		}
 	}
 	if s.runsOut() {
 		return s.endOfFile(failed)
@@ -71,7 +78,7 @@ func (s *source) endOfFile(failed outcome) *Error {
 		}
 	}
 	if strings.HasPrefix(rest, "(") && strings.HasSuffix(s.text[:failed.at], "=") {
-		e.Line, e.Message = s.lineAt(failed.at), "unexpected EOF while looking for matching `)'"
+		e.Line, e.Message, e.InList = s.lineAt(failed.at), "unexpected EOF while looking for matching `)'", true
 	}
 	return e
 }

@@ -32,11 +32,7 @@ func (l *lowerer) stmt(stmt *syntax.Stmt) *Stmt {
 	if stmt == nil {
 		return nil
 	}
-	from := offset(stmt.Pos())
-	s := &Stmt{
-		Negated: stmt.Negated, Background: stmt.Background,
-		Line: l.lineAt(from), Source: l.text[from:max(from, l.commandEnd(stmt))],
-	}
+	s := &Stmt{Negated: stmt.Negated, Background: stmt.Background, Line: l.lineAt(offset(stmt.Pos()))}
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Assigns) == 0 && len(call.Args) == 1 {
 		// The grammar takes !(command) for a pattern.
 		if text := l.slice(call.Pos(), call.End()); strings.HasPrefix(text, "!(") {

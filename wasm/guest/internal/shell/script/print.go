@@ -10,6 +10,19 @@ func Definition(body *Stmt) string {
 	return p.String()
 }
 
+// String returns the statement as bash shows it, less a final ampersand.
+func (s *Stmt) String() string {
+	if s == nil {
+		return ""
+	}
+	var p printer
+	foreground := *s
+	foreground.Background = false
+	p.stmt(&foreground)
+	p.documents()
+	return p.String()
+}
+
 type printer struct {
 	strings.Builder
 	indent int
@@ -48,14 +61,16 @@ func (p *printer) function(body *Stmt) {
 
 // list writes statements, and after the last one end.
 func (p *printer) list(stmts []*Stmt, end string) {
+	afterDocument := false
 	for i, s := range stmts {
 		p.stmt(s)
-		last := i == len(stmts)-1
-		switch closed := p.documents(); {
+		last, closed := i == len(stmts)-1, p.documents()
+		bare := closed || afterDocument && !last
+		switch afterDocument = closed; {
 		case s.Background && !closed && !last:
 			p.put(" ")
 			continue
-		case closed || s.Background:
+		case bare || s.Background:
 		case last:
 			p.put(end)
 		default:

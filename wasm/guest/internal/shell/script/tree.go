@@ -14,8 +14,6 @@ type Stmt struct {
 	Redirs              []*Redirect
 	Negated, Background bool
 	Line                int
-	// Source leaves out here-documents and a final semicolon or ampersand.
-	Source string
 }
 
 // The commands.
