@@ -101,10 +101,11 @@ func (a Actions) parse(reply Reply) Action {
 	return Action{Problem: ProblemNoAction}
 }
 
-// saysDone matches a line that is the word alone, or a reply that opens or
-// closes with it in capitals, whatever the decoration.
+// saysDone matches, whatever the decoration, a line that is the word alone or a
+// reply that opens or closes with it. In small letters it must be the whole
+// reply, since that is also how a shell loop ends.
 var saysDone = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im:^[^\pL\pN\n]*done[^\pL\pN\n]*$)|\A\W*DONE\b|(?:[.!:]\s+)\W*DONE\W*\z`)
+	return regexp.MustCompile(`(?m:^[^\pL\pN\n]*(?:DONE|Done)[^\pL\pN\n]*$)|\A\W*(?:DONE\b|done\W*\z)|[.!:]\s\W*DONE\W*\z`)
 })
 
 // toolAction finds a native call, or a whole reply that is one written as text.

@@ -108,7 +108,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.monitorCommand(),
-		c.shellCommand(), c.playCommand(), c.newCommand(), c.doctorCommand(), c.versionCommand(),
+		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)
 	return withSubcommands(root)
 }
