@@ -111,7 +111,7 @@ func (t tree) empty(dir string) {
 // layer's tar stream, lowest first; the store keeps it for later calls. Until
 // inUse is closed, the image's files stay in the store.
 func (img *Image) Unpack(ctx context.Context, apply func(dir string, layer io.Reader) error) (dir string, inUse io.Closer, err error) {
-	use := flock.New(filepath.Join(img.dir, inUseFile))
+	use := flock.New(filepath.Join(img.dir, inUseFile), flock.SetPermissions(0o644))
 	if _, err := use.TryRLockContext(ctx, lockRetry); err != nil {
 		return "", nil, fmt.Errorf("image %s: %w", img.Name, err)
 	}

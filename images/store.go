@@ -27,9 +27,10 @@ const Default = "default"
 var ErrNotFound = errors.New("no image")
 
 const (
-	namesFile = "names.json"
-	inUseFile = "in-use.lock"
-	lockRetry = 50 * time.Millisecond
+	namesFile   = "names.json"
+	inUseFile   = "in-use.lock"
+	trashSuffix = ".deleted"
+	lockRetry   = 50 * time.Millisecond
 )
 
 // A Store is a folder of images. Several processes may use it at once.
@@ -107,13 +108,19 @@ func (s *Store) List() ([]*Image, error) {
 // Remove removes a name, or all the names of a digest, and with its last name
 // the image. Files that a run is using stay until the store next changes.
 func (s *Store) Remove(ctx context.Context, ref string) error {
-	return s.update(ctx, func(known names) error {
+	var trash string
+	err := s.update(ctx, func(known names) error {
 		found, err := known.find(ref)
 		for _, name := range found {
+			trash = s.imageDir(known[name]) + trashSuffix
 			delete(known, name)
 		}
 		return err
 	})
+	if _, left := os.Stat(trash); err == nil && left == nil {
+		return fmt.Errorf("image %s is gone, but for the files that root unpacked: run `sudo rm -r %s`", ref, trash)
+	}
+	return err
 }
 
 func (s *Store) open(name, digest string) (*Image, error) {
@@ -157,35 +164,33 @@ func (s *Store) update(ctx context.Context, change func(names) error) error {
 	if err := os.Rename(file+".new", file); err != nil {
 		return err
 	}
-	return s.deleteUnnamed(known)
-}
-
-func (s *Store) deleteUnnamed(known names) error {
-	stored, err := os.ReadDir(filepath.Join(s.dir, "sha256"))
-	if err != nil {
-		return err
-	}
-	named := slices.Collect(maps.Values(known))
-	for _, entry := range stored {
-		dir := s.imageDir(entry.Name())
-		if slices.Contains(named, "sha256:"+entry.Name()) || locked(filepath.Join(dir, inUseFile)) {
-			continue
-		}
-		// A deletion that stops halfway must not leave what looks like an image.
-		trash := dir + ".deleted"
-		if err := errors.Join(os.RemoveAll(trash), os.Rename(dir, trash), os.RemoveAll(trash)); err != nil {
-			return fmt.Errorf("deleting an image's files (those that root unpacked need root): %w", err)
-		}
-	}
+	s.deleteUnnamed(known)
 	return nil
 }
 
-// locked reports whether a live process holds the lock on a file.
+// deleteUnnamed does what it can. Only [Store.Remove] minds what is left.
+func (s *Store) deleteUnnamed(known names) {
+	stored, _ := os.ReadDir(filepath.Join(s.dir, "sha256"))
+	named := slices.Collect(maps.Values(known))
+	for _, entry := range stored {
+		dir := s.imageDir(entry.Name())
+		switch {
+		case strings.HasSuffix(dir, trashSuffix):
+			_ = os.RemoveAll(dir)
+		case !slices.Contains(named, "sha256:"+entry.Name()) && !locked(filepath.Join(dir, inUseFile)):
+			// A deletion that stops halfway must not leave what looks like an image.
+			_ = os.Rename(dir, dir+trashSuffix)
+			_ = os.RemoveAll(dir + trashSuffix)
+		}
+	}
+}
+
+// locked reports whether a live process holds the lock on a file, or might.
 func locked(file string) bool {
 	lock := flock.New(file)
 	defer lock.Close()
 	got, err := lock.TryLock()
-	return err == nil && !got
+	return err == nil && !got || errors.Is(err, fs.ErrPermission)
 }
 
 // names maps images' names to their digests.
@@ -208,8 +213,8 @@ func (s *Store) readNames() (names, error) {
 func (n names) sorted() []string { return slices.Sorted(maps.Keys(n)) }
 
 var (
-	namePattern   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._:/-]{0,199}$`)
-	digestPattern = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{12,64})$`)
+	namePattern   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9._:/-]*$`)
+	digestPattern = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{12,})$`)
 )
 
 // find returns the names that ref stands for, of which there is at least one.
@@ -233,7 +238,7 @@ func (n names) find(ref string) ([]string, error) {
 }
 
 func checkName(name string) error {
-	if !namePattern.MatchString(name) || digestPattern.MatchString(name) {
+	if len(name) > 200 || !namePattern.MatchString(name) || digestPattern.MatchString(name) {
 		return userinput.Errorf("%q cannot name an image: use letters, digits and . _ - : / in a name that is not a digest", name)
 	}
 	return nil

@@ -71,6 +71,7 @@ func (c *channel) put(name, content string) error {
 // hold any bytes, which a process's JSON description cannot.
 func (c *channel) setCommand(bash string, cmd sandbox.Command) error {
 	var launch strings.Builder
+	launch.WriteString("umask 022\n") // runc passes on the daemon's, whatever it is told
 	if sameWriter(cmd.Stdout, cmd.Stderr) {
 		launch.WriteString("exec 2>&1\n")
 	}
@@ -98,8 +99,11 @@ func quote(text string) string {
 type listener struct {
 	*channel
 	commands map[string]sandbox.HostCommand
+	running  context.Context // the command's
 	fail     context.CancelCauseFunc
 
+	// ctx also ends when the command's processes have. A host command that is
+	// under way by then gets to finish.
 	ctx       context.Context
 	cancel    context.CancelFunc
 	last      string // the line that ends the listening, which the agent cannot guess
@@ -112,7 +116,7 @@ type listener struct {
 
 // listen calls fail with the error of a host command.
 func (c *channel) listen(ctx context.Context, commands map[string]sandbox.HostCommand, fail context.CancelCauseFunc) *listener {
-	l := &listener{channel: c, commands: commands, fail: fail, last: rand.Text(), open: make(chan struct{}, mostOpenCalls)}
+	l := &listener{channel: c, commands: commands, running: ctx, fail: fail, last: rand.Text(), open: make(chan struct{}, mostOpenCalls)}
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.reading.Go(l.readCalls)
 	return l
@@ -194,9 +198,9 @@ func (l *listener) answer(name string, args []string) (sandbox.Answer, bool) {
 	if command == nil || l.ctx.Err() != nil {
 		return sandbox.Answer{}, false
 	}
-	answer, err := command(l.ctx, args)
-	if err != nil && !errors.Is(err, l.ctx.Err()) {
-		l.fail(err)
+	answer, err := command(l.running, args)
+	if err != nil {
+		l.fail(err) // unless the command was stopped already, which may be the reason
 	}
 	return answer, err == nil
 }

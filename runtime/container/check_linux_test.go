@@ -1,14 +1,19 @@
 package container
 
 import (
+	"archive/tar"
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 )
 
 func expectRefusal(t *testing.T, err error, want string) {
@@ -52,6 +57,21 @@ func TestUnfitImagesAreRefused(t *testing.T) {
 		if left, _ := filepath.Glob(filepath.Join(root, "*", "*")); len(left) > 0 {
 			t.Errorf("left behind: %v", left)
 		}
+	}
+}
+
+func TestAStrictUmaskChangesNothing(t *testing.T) {
+	opts := privateOptions(t)
+	defer syscall.Umask(syscall.Umask(0o077))
+	expect(t, start(t, ownRuntime(t, ownRoot(t), opts), sandbox.Spec{}), "umask; whoami", "0022\nagent\n")
+
+	var layer bytes.Buffer
+	packed, dir := tar.NewWriter(&layer), t.TempDir()
+	if err := errors.Join(packed.WriteHeader(&tar.Header{Name: "implied/file"}), packed.Close(), applyLayer(t.Context(), dir, &layer)); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(filepath.Join(dir, "implied")); err != nil || info.Mode().Perm() != 0o755 {
+		t.Errorf("got %v, %v", info, err)
 	}
 }
 

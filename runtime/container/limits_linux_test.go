@@ -47,6 +47,12 @@ func TestTimeoutKillsWhatLeftTheSession(t *testing.T) {
 	expect(t, b, `pgrep -c sleep; true`, "0\n")
 }
 
+func TestOrphansDoNotUseUpTheProcessLimit(t *testing.T) {
+	t.Parallel()
+	b := start(t, sharedRuntime(t), sandbox.Spec{Limits: sandbox.Limits{Processes: 20}})
+	expect(t, b, `for i in {1..60}; do pid=$(true & echo $!); while [[ -e /proc/$pid ]]; do sleep 0.001; done; done`, "")
+}
+
 func TestDiskHoldsEverywhere(t *testing.T) {
 	t.Parallel()
 	const disk = 4 << 20

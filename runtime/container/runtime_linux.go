@@ -17,6 +17,7 @@ import (
 	"github.com/containerd/containerd/v2/pkg/archive"
 	"github.com/containerd/errdefs"
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
@@ -89,8 +90,7 @@ func (r *Runtime) prepare(ctx context.Context, root, address string, opts Option
 	announce := sync.OnceFunc(func() { opts.Notify("unpacking image " + opts.Image.Name + " (first use only)") })
 	unpacked, inUse, err := opts.Image.Unpack(ctx, func(dir string, layer io.Reader) error {
 		announce()
-		_, err := archive.Apply(ctx, dir, layer)
-		return err
+		return applyLayer(ctx, dir, layer)
 	})
 	if err != nil {
 		return err
@@ -114,6 +114,22 @@ func (r *Runtime) prepare(ctx context.Context, root, address string, opts Option
 		return fmt.Errorf("trying a container of image %s: %w", opts.Image.Name, err)
 	}
 	return nil
+}
+
+// applyLayer unpacks a layer on a thread with a umask of its own, since the
+// sandbox's user must be able to enter the folders that a layer only implies.
+func applyLayer(ctx context.Context, dir string, layer io.Reader) error {
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the thread ends here
+		err := unix.Unshare(unix.CLONE_FS)
+		if err == nil {
+			unix.Umask(0o022)
+			_, err = archive.Apply(ctx, dir, layer)
+		}
+		done <- err
+	}()
+	return <-done
 }
 
 // connect also removes the containers that dead runs left with the daemon.

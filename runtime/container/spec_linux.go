@@ -20,7 +20,7 @@ const (
 func process(uid uint32, dir string, env []string, args ...string) *specs.Process {
 	return &specs.Process{
 		Args: args, Cwd: dir, Env: env,
-		User:            specs.User{UID: uid, GID: uid, Umask: new(uint32(0o022))},
+		User:            specs.User{UID: uid, GID: uid},
 		Capabilities:    &specs.LinuxCapabilities{},
 		NoNewPrivileges: true,
 		Rlimits: []specs.POSIXRlimit{
@@ -34,7 +34,7 @@ func process(uid uint32, dir string, env []string, args ...string) *specs.Proces
 
 func (b *box) containerSpec(id string) *specs.Spec {
 	spec := &specs.Spec{
-		Version:  specs.Version,
+		Version:  "1.0.2", // all that is used, and crun refuses a version newer than its own
 		Hostname: sandbox.Hostname,
 		Root:     &specs.Root{Path: b.disk.rootDir()},
 		Process:  process(initUID, "/", sandbox.Environment(), b.runtime.image.bash, channelMount+"/init"),
