@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -89,6 +90,15 @@ func (p *Proc) write(s *Stream, data []byte) (int, error) {
 // Flush writes out what Stdout holds.
 func (p *Proc) Flush() { _ = p.Stdout.Flush() }
 
+// Unflushed runs do without flushing Stdout, for a program whose messages or
+// children overtake its buffered output. do must not write to Stdout.
+func (p *Proc) Unflushed(do func()) {
+	held := p.Stdout
+	defer func() { p.Stdout = held }()
+	p.Stdout = bufio.NewWriterSize(stdout{p}, 1)
+	do()
+}
+
 // stdout is what lies under Proc.Stdout: a failed write ends the program.
 type stdout struct{ p *Proc }
 
@@ -96,6 +106,9 @@ func (o stdout) Write(data []byte) (int, error) {
 	n, err := o.p.write(o.p.fds[1], data)
 	if err != nil {
 		o.p.Stdout.Reset(o)
+		if o.p.WriteFailed != nil {
+			o.p.WriteFailed(err)
+		}
 		o.p.Fatalf(1, "write error: %v", err)
 	}
 	return n, nil
