@@ -13,6 +13,8 @@ type array struct {
 	used     bool
 	// added counts insertions, which decide the order of a for-in loop.
 	added int
+	// numbered is set if the first key was a natural number.
+	numbered bool
 }
 
 type element struct {
@@ -25,8 +27,8 @@ type element struct {
 func (a *array) at(key string) *value {
 	e := a.elements[key]
 	if e == nil {
-		if a.elements == nil {
-			a.elements = map[string]*element{}
+		if len(a.elements) == 0 {
+			a.elements, a.numbered = map[string]*element{}, isNatural(key)
 		}
 		e = &element{key: key, serial: a.added}
 		a.elements[key] = e
@@ -48,10 +50,7 @@ func (a *array) fill(values []value) {
 // number those come last, ascending, and other keys come in hash order.
 func (a *array) inLoopOrder() []*element {
 	all := slices.SortedFunc(maps.Values(a.elements), func(x, y *element) int { return x.serial - y.serial })
-	if len(all) == 0 {
-		return nil
-	}
-	if !isNatural(all[0].key) {
+	if !a.numbered {
 		return inHashOrder(all)
 	}
 	var naturals, others []*element
@@ -68,6 +67,15 @@ func (a *array) inLoopOrder() []*element {
 	return append(inHashOrder(others), naturals...)
 }
 
+// loopKey gives a key as a loop sees it. In gawk, a numbered array's natural
+// keys compare as numbers.
+func (a *array) loopKey(e *element) value {
+	if a.numbered && isNatural(e.key) {
+		return field(e.key)
+	}
+	return str(e.key)
+}
+
 func isNatural(key string) bool {
 	n, err := strconv.ParseInt(key, 10, 32)
 	return err == nil && n >= 0 && isDigit(key[0]) && (key[0] != '0' || key == "0")
@@ -77,6 +85,9 @@ func isNatural(key string) bool {
 func inHashOrder(elements []*element) []*element {
 	var order []*element
 	for _, size := range []int{13, 127, 1021, 8191, 131071} {
+		if len(elements) == 0 {
+			break
+		}
 		count := min(3*size-1-len(order), len(elements))
 		if size == 131071 {
 			count = len(elements)
@@ -90,9 +101,7 @@ func inHashOrder(elements []*element) []*element {
 			}
 			buckets[hash%uint32(size)] = append(buckets[hash%uint32(size)], e)
 		}
-		if order = slices.Concat(buckets...); len(elements) == 0 {
-			break
-		}
+		order = slices.Concat(buckets...)
 	}
 	return order
 }

@@ -38,6 +38,12 @@ func Main(p *proc.Proc) int {
 		}
 	})
 	opts.Ignore("r,re-interval,O,optimize,s,no-optimize,N,use-lc-numeric")
+	opts.Ignore("P,c,posix,traditional")
+	opts.Func("W", "OPTION", "", func(name string) {
+		if name != "interactive" {
+			opts.ParseArgs([]string{"--" + name})
+		}
+	})
 	operands := opts.Parse()
 	if sources == nil {
 		if len(operands) == 0 {

@@ -357,7 +357,7 @@ func (e *call) eval(m *machine) value {
 func (m *machine) invoke(f *function, frame []value) value {
 	m.p.Yield()
 	if m.depth++; m.depth > deepestCall {
-		m.fatalf("function call nesting too deep")
+		m.p.Unsupported("recursion this deep")
 	}
 	for len(frame) < len(f.parameters) {
 		frame = append(frame, value{})

@@ -11,6 +11,8 @@ type parser struct {
 	m *machine
 	// function is the one being read, or nil.
 	function *function
+	// special is BEGIN, END or the like while its action is read.
+	special string
 	// inPrint is set where > and | begin a redirection.
 	inPrint             bool
 	depth, loops, cases int
@@ -81,7 +83,9 @@ func (ps *parser) item() {
 		if ps.at("\n", ";", tokenEnd) {
 			ps.errorf("%s blocks must have an action part", name)
 		}
+		ps.special = name
 		ps.m.special[name] = append(ps.m.special[name], ps.block()...)
+		ps.special = ""
 	case "@":
 		ps.advance()
 		ps.p.Unsupported("@" + ps.expect(tokenName).text)
@@ -255,6 +259,8 @@ func (ps *parser) simpleStatement() stmt {
 		ps.errorf("error: `continue' is not allowed outside a loop")
 	case ps.at("return") && ps.function == nil:
 		ps.failf("`return' used outside function context")
+	case ps.at("next") && ps.special != "":
+		ps.errorf("error: `next' used in %s action", ps.special)
 	case ps.accept("break"):
 		return &jump{flow: flowBreak}
 	case ps.accept("continue"):

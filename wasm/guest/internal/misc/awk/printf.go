@@ -1,6 +1,7 @@
 package awk
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -107,7 +108,7 @@ func (m *machine) convert(c conversion, v value) string {
 		if _, ok := v.numeric(); ok {
 			return c.pad("", string(rune(v.int())), false)
 		}
-		return c.pad("", v.s[:runeOffset(v.s, 1)], false)
+		return c.pad("", cmp.Or(v.s[:runeOffset(v.s, 1)], "\x00"), false)
 	}
 	n := v.number()
 	var s string

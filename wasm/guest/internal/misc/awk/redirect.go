@@ -18,6 +18,20 @@ type output struct {
 	unbuffered bool
 }
 
+// aside writes to a redirection as gawk does: standard output stays in its
+// buffer, and a broken pipe is an error, not a signal.
+type aside struct {
+	p    *proc.Proc
+	file *proc.File
+}
+
+func (a aside) Write(data []byte) (n int, err error) {
+	a.p.Catch(proc.SIGPIPE, func() {})
+	defer a.p.Catch(proc.SIGPIPE, nil)
+	a.p.Unflushed(func() { n, err = a.file.Write(data) })
+	return n, err
+}
+
 func (m *machine) write(out *output, s string) {
 	if _, err := out.WriteString(s); err != nil {
 		m.fatalf("print to %q failed: %v", out.name, err)
@@ -60,7 +74,7 @@ func (m *machine) output(mode, name string) *output {
 	if err != nil {
 		m.fatalf("cannot redirect to `%s': %v", name, err)
 	}
-	out.Writer = bufio.NewWriter(out.file)
+	out.Writer = bufio.NewWriter(aside{m.p, out.file})
 	m.outputs, m.outputByName[name] = append(m.outputs, out), out
 	return out
 }
@@ -132,15 +146,15 @@ func (m *machine) close(name string) int {
 // finish closes the outputs, newest first. As in gawk, standard output is
 // flushed after them, so what a command prints comes before what is left there.
 func (m *machine) finish() {
-	outputs, held := m.outputs, m.p.Stdout
+	outputs := m.outputs
 	m.outputs = nil
-	m.p.Stdout = bufio.NewWriter(m.p.Stderr)
-	defer func() { m.p.Stdout = held }()
-	for _, out := range slices.Backward(outputs) {
-		m.flush(out)
-		_ = out.file.Close()
-		m.wait(out.command)
-	}
+	m.p.Unflushed(func() {
+		for _, out := range slices.Backward(outputs) {
+			m.flush(out)
+			_ = out.file.Close()
+			m.wait(out.command)
+		}
+	})
 }
 
 // release lets go of every file without blocking, however the process ends.

@@ -140,8 +140,9 @@ func (s *forIn) exec(m *machine) flow {
 	if e := m.globals[varPROCINFO].array.elements["sorted_in"]; e != nil {
 		order = e.s
 	}
-	for _, e := range m.sorted(m.array(s.array), order) {
-		s.key.locate(m).set(m, str(e.key))
+	a := m.array(s.array)
+	for _, e := range m.sorted(a, order) {
+		s.key.locate(m).set(m, a.loopKey(e))
 		if how, over := m.iterate(s.body); over {
 			return how
 		}

@@ -55,9 +55,7 @@ func (m *machine) runItem(name string, ps *parser) {
 			} else {
 				m.p.Eprintf("%s %d: %s\n", name, ps.line, cause)
 			}
-			if ps.rest = ""; ps.kind != tokenEnd {
-				ps.kind = ""
-			}
+			ps.abandon()
 		default:
 			panic(cause)
 		}

@@ -12,7 +12,7 @@ const (
 	tokenString = "<string>"
 	tokenName   = "<name>"
 
-	keywords = " define break quit length return for if while sqrt auto else read halt print continue void "
+	keywords = " define break quit length return for if while sqrt auto else read halt print continue void limits warranty "
 	pairs    = " == <= >= != ++ -- += -= *= /= %= ^= && || "
 )
 
@@ -23,6 +23,8 @@ type lexer struct {
 	// rest is what is left of the line.
 	rest string
 	line int
+	// braces counts those that are open.
+	braces int
 	// kind is "" until the next token has been read.
 	kind, text string
 }
@@ -48,7 +50,12 @@ func (l *lexer) peek() string {
 }
 
 func (l *lexer) take() string {
-	l.peek()
+	switch l.peek() {
+	case "{":
+		l.braces++
+	case "}":
+		l.braces--
+	}
 	l.kind = ""
 	return l.text
 }
@@ -60,6 +67,20 @@ func (l *lexer) cut(length int) (text string) {
 
 func (l *lexer) span(set string) string {
 	return l.cut(len(l.rest) - len(strings.TrimLeft(l.rest, set)))
+}
+
+// abandon skips the rest of a faulty line, and of any block that it is in.
+func (l *lexer) abandon() {
+	if l.kind != tokenEnd && l.kind != "" {
+		l.take()
+	}
+	for {
+		l.braces += strings.Count(l.rest, "{") - strings.Count(l.rest, "}")
+		if l.rest = ""; l.braces <= 0 || !l.more() {
+			l.braces = 0
+			return
+		}
+	}
 }
 
 // through reads up to a closing mark, on any line.

@@ -109,6 +109,8 @@ func (m *machine) store(at site, where place, n number) {
 	default:
 		if *setting = min(max(n.int(), least), most); n.int() > most {
 			m.warnf(at, "%s too large, set to %d", where.name, most)
+		} else if n.int() < 0 && least == 0 {
+			m.warnf(at, "negative scale, set to 0")
 		} else if n.int() < least {
 			m.warnf(at, "%s too small, set to %d", where.name, least)
 		}

@@ -154,6 +154,8 @@ func (ps *parser) statement() statement {
 		return ps.jump()
 	case ps.accept("quit"):
 		m.p.Exit(0)
+	case ps.at("limits", "warranty"):
+		m.p.Unsupported(ps.take())
 	case ps.accept("halt"):
 		return simple(func() { m.p.Exit(0) })
 	}

@@ -60,7 +60,7 @@ func Main(p *proc.Proc) int {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			p.Eprintf("parse error: %v\n", err)
+			m.complainf("parse error: %v\n", err)
 			return statusBadInput
 		}
 		status = m.apply(program, sc, v, o)
@@ -125,12 +125,18 @@ func (m *machine) apply(program filter, sc *scope, in value, o *options) int {
 		if typeOf(caught.value) != "string" {
 			kind = " (not a string)"
 		}
-		m.p.Errorf("error (at %s)%s: %v", where, kind, caught)
+		m.complainf("jq: error (at %s)%s: %v\n", where, kind, caught)
 		return statusError
 	} else if !o.exitStatus {
 		return 0
 	}
 	return status
+}
+
+// complainf writes to standard error ahead of buffered output, as jq does when
+// that is not a terminal.
+func (m *machine) complainf(format string, args ...any) {
+	m.p.Unflushed(func() { m.p.Eprintf(format, args...) })
 }
 
 func (m *machine) print(v value, o *options) {

@@ -45,11 +45,18 @@ func (l *lexer) lineOf(offset int) int { return 1 + strings.Count(l.source[:offs
 func (l *lexer) fail(message string) { panic(syntaxError{l.locate(l.token.start, message)}) }
 
 // unexpected reports the token, and what was expected if that is not "".
-func (l *lexer) unexpected(expected string) {
+func (l *lexer) unexpected(expected string) { panic(syntaxError{l.unexpectedMessage(expected)}) }
+
+// unexpectedIn reports the token, and a hint about what began at an offset.
+func (l *lexer) unexpectedIn(start int, hint string) {
+	panic(syntaxError{l.unexpectedMessage(""), l.locate(start, hint)})
+}
+
+func (l *lexer) unexpectedMessage(expected string) string {
 	if expected != "" {
 		expected = ", expecting " + tokenTitle(expected)
 	}
-	l.fail("syntax error, unexpected " + tokenTitle(l.token.kind) + expected + " (Unix shell quoting issues?)")
+	return l.locate(l.token.start, "syntax error, unexpected "+tokenTitle(l.token.kind)+expected+" (Unix shell quoting issues?)")
 }
 
 func tokenTitle(kind string) string {
@@ -130,6 +137,7 @@ func (l *lexer) stringPart() (text string, ended bool) {
 			if err != nil {
 				l.fail(fmt.Sprintf("%v (while parsing '\"%s\"')", err, s[:i]))
 			}
+			l.token.start = l.next + i
 			if l.next += i + 1; !ended {
 				l.next++
 			}
@@ -139,7 +147,7 @@ func (l *lexer) stringPart() (text string, ended bool) {
 			i++
 		}
 	}
-	l.token.kind = tokenEnd
+	l.token.kind, l.token.start = tokenEnd, min(l.next, len(l.source)-1)
 	l.unexpected("QQSTRING_TEXT or QQSTRING_INTERP_START or QQSTRING_END")
 	return "", true
 }

@@ -44,6 +44,9 @@ func withValues(do func(sc *scope, in item, args []value, emit sink) error) nati
 	}
 }
 
+// lacking lists the functions of jq 1.6 that are not here.
+const lacking = " get_jq_origin/0 get_prog_origin/0 get_search_list/0 modulemeta/0 j0/0 j1/0 jn/2 y0/0 y1/0 yn/2 lgamma_r/0 "
+
 // builtin returns a call to a built-in function, or nil if there is none.
 func (m *machine) builtin(name string, args []filter) filter {
 	if f := natives()[name]; f != nil {
@@ -111,7 +114,7 @@ isfinite: type == "number" and (isinfinite | not);
 recurse: recurse(.[]?);
 recurse_down: recurse(.[]?);
 recurse(next; keep): recurse(next | select(keep));
-repeat(next): recurse(next);
+repeat(f): range(infinite) as $_ | f;
 while(going; next): select(going) | recurse(next | select(going));
 until(done; next): recurse(select(done | not) | next) | select(done);
 paths: path(.[]? | ..);
@@ -143,7 +146,7 @@ range($from; $to; $step): _range($from; $to; $step);
 sort: _sort_by(.);
 sort_by(f): _sort_by(map([f]));
 group_by(f): _group_by(map([f]));
-unique: _group_by(.) | map(first);
+unique: unique_by(.);
 unique_by(f): group_by(f) | map(first);
 min: _min_by(.);
 max: _max_by(.);
@@ -174,7 +177,7 @@ split($re; $flags): _around(_matches($re; "g" + $flags));
 splits(re): split(re; null)[];
 splits(re; flags): split(re; flags)[];
 sub(re; by): sub(re; by; "");
-sub($re; by; $flags): _matches($re; $flags) as $found | _around($found) as $kept | [$kept[0], (range($found | length) as $i | ($found[$i] | _named | first(by)), $kept[$i + 1])] | add;
+sub($re; by; $flags): _matches($re; $flags) as $found | _around($found) as $kept | [[$kept[0]], (range($found | length) as $i | [$found[$i] | _named | by], [$kept[$i + 1]])] | if all(length == 1) then map(first) else reverse | combinations | reverse end | add;
 gsub(re; by): sub(re; by; "g");
 gsub(re; by; $flags): sub(re; by; "g" + $flags);
 todate: todateiso8601;

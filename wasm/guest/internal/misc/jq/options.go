@@ -60,7 +60,7 @@ func (m *machine) parseOptions() *options {
 	operandsAre, hasProgram, onlyOperands := "files", false, false
 	for ; len(args) > 0; args = args[1:] {
 		switch arg := args[0]; {
-		case onlyOperands || len(arg) < 2 || arg[0] != '-':
+		case onlyOperands || len(arg) < 2 || arg[0] != '-' || arg[1] != '-' && nameLength(arg[1:]) == 0:
 			if hasProgram {
 				m.operand(o, operandsAre, arg)
 			} else {

@@ -3,6 +3,7 @@ package jq
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // postfix reads a term, with any indexes and question marks after it.
@@ -44,12 +45,14 @@ func (ps *parser) subscript(target filter) filter {
 
 func (ps *parser) term() filter {
 	defer ps.nest()()
-	switch {
+	switch start := ps.token.start; {
 	case ps.at(tokenField):
 		return identity
 	case ps.accept("."):
 		if ps.at(tokenQuote) {
 			return indexing(identity, ps.quoted(), ps.accept("?"))
+		} else if ps.at("$", tokenName, tokenNumber) {
+			ps.unexpectedIn(start, `try .["field"] instead of .field for unusually named fields`)
 		}
 		return identity
 	case ps.accept(".."):
@@ -82,6 +85,8 @@ func (ps *parser) term() filter {
 			ps.missing(label, "$*label-"+label.text)
 		}
 		return breaking("*" + label.text)
+	case !ps.at(tokenName) && strings.TrimSpace(ps.source[:ps.token.start]) == "":
+		ps.unexpected(tokenEnd)
 	case !ps.at(tokenName):
 		ps.unexpected("")
 	}
@@ -114,6 +119,9 @@ func (ps *parser) call() filter {
 	}
 	f := ps.m.builtin(name, args)
 	if f == nil {
+		if strings.Contains(lacking, " "+name+" ") {
+			ps.m.p.Unsupported(name)
+		}
 		ps.missing(word, name)
 	}
 	return f
@@ -126,10 +134,7 @@ func (ps *parser) ifStatement() filter {
 	if ps.at("elif") {
 		return conditional(condition, then, ps.ifStatement())
 	} else if !ps.accept("else") {
-		panic(syntaxError{
-			ps.locate(ps.token.start, "syntax error, unexpected "+tokenTitle(ps.token.kind)+" (Unix shell quoting issues?)"),
-			ps.locate(start, "Possibly unterminated 'if' statement"),
-		})
+		ps.unexpectedIn(start, "Possibly unterminated 'if' statement")
 	}
 	return conditional(condition, then, ps.enclosed("end"))
 }
@@ -218,7 +223,9 @@ func (ps *parser) object() filter {
 func (ps *parser) memberValue() filter {
 	defer ps.nest()()
 	var f filter
-	if ps.accept("-") {
+	if ps.at("if", "reduce", "foreach") {
+		ps.unexpected("")
+	} else if ps.accept("-") {
 		f = pipe(ps.postfix(), mapping(negate))
 	} else {
 		f = ps.postfix()

@@ -48,7 +48,7 @@ func (m *machine) matches(in value, args []value) (value, error) {
 			captures[i] = span(match.GroupByNumber(i+1)).put("name", name)
 		}
 		found = append(found, span(&match.Group).put("captures", captures))
-		if !strings.Contains(flags, "g") || match.Index+match.Length >= len(text) {
+		if !strings.Contains(flags, "g") || match.Index+max(match.Length, 1) >= len(text) {
 			break
 		}
 	}
