@@ -30,6 +30,8 @@ type Proc struct {
 	// Stderr, blocks, starts another or ends. A failed write is reported then,
 	// so a program need not check.
 	Stdout *bufio.Writer
+	// WriteFailed, if set, reports that failure in the program's own way, and exits.
+	WriteFailed func(error)
 	// Stderr writes descriptor 2, with no buffer.
 	Stderr io.Writer
 
