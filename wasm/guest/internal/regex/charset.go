@@ -28,7 +28,7 @@ func (s *charSet) finish(opts Options) {
 		}
 	}
 	if opts.Multiline && s.negated && len(s.classes) == 0 {
-		s.single['\n'] = false
+		s.single['\n'], s.single[opts.lineBreak()] = false, false
 	}
 }
 
@@ -115,6 +115,7 @@ func isSpace(r rune) bool {
 const (
 	errOpenBracket syntaxError = "Unmatched [, [^, [:, [., or [="
 	errBadRange    syntaxError = "Invalid range end"
+	errCollation   syntaxError = "Invalid collation character"
 )
 
 // bracket reads what follows "[".
@@ -130,7 +131,10 @@ func (p *parser) bracket() *node {
 		if p.atRange() {
 			p.take("-")
 			var endClass func(rune) bool
-			if high, endClass = p.member(); class != nil || endClass != nil || high < low || p.atRange() {
+			if high, endClass = p.member(); max(low, high) >= utf8.RuneSelf && p.Picky && !p.Bytes {
+				// C.UTF-8 has no collation table to give such a range a meaning.
+				p.fail(errCollation)
+			} else if class != nil || endClass != nil || high < low || p.atRange() {
 				p.fail(errBadRange)
 			}
 		}
@@ -141,7 +145,7 @@ func (p *parser) bracket() *node {
 		}
 	}
 	body = body[:len(body)-len(p.rest)]
-	if name := strings.Trim(body, ":]"); body == ":"+name+":]" && name != "" && !strings.ContainsAny(name, "-[") {
+	if name := strings.Trim(body, ":]"); p.Picky && body == ":"+name+":]" && name != "" && !strings.ContainsAny(name, "-[") {
 		p.fail(ErrBareClass)
 	}
 	return p.character(set)
@@ -170,7 +174,7 @@ func (p *parser) member() (rune, func(rune) bool) {
 	case mark == ":":
 		return 0, Class(name)
 	case len(name) != 1:
-		p.fail(syntaxError("Invalid collation character"))
+		p.fail(errCollation)
 	default:
 		return rune(name[0]), nil
 	}

@@ -211,9 +211,9 @@ func (m *machine) holds(a anchor, at int) bool {
 	case textEnd:
 		return at == len(m.text)
 	case lineStart:
-		return at == 0 || m.text[at-1] == '\n'
+		return at == 0 || m.text[at-1] == m.lineBreak()
 	case lineEnd:
-		return at == len(m.text) || m.text[at] == '\n'
+		return at == len(m.text) || m.text[at] == m.lineBreak()
 	}
 	before, after := m.inWord(utf8.DecodeLastRune(m.text[:at])), m.inWord(utf8.DecodeRune(m.text[at:]))
 	switch a {

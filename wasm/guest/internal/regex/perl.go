@@ -125,6 +125,8 @@ func (t *translator) translate() (err error) {
 	for t.rest != "" && err == nil {
 		start := len(t.out)
 		switch size := quantifierSize(t.rest); {
+		case size > 0 && t.behind() && (size == 1 || strings.Contains(t.rest[:size], ",")):
+			return syntaxError("lookbehind assertion is not fixed length")
 		case size > 0:
 			t.write(size, t.rest[:size])
 			if strings.HasPrefix(t.rest, "+") && t.atom >= 0 {
@@ -154,6 +156,19 @@ func (t *translator) translate() (err error) {
 		err = syntaxError("missing closing parenthesis")
 	}
 	return err
+}
+
+// behind reports whether the innermost open assertion looks behind.
+func (t *translator) behind() bool {
+	for _, start := range slices.Backward(t.open) {
+		switch opening := string(t.out[start:min(start+4, len(t.out))]); {
+		case opening == "(?<=" || opening == "(?<!":
+			return true
+		case strings.HasPrefix(opening, "(?=") || strings.HasPrefix(opening, "(?!"):
+			return false
+		}
+	}
+	return false
 }
 
 func quantifierSize(s string) int {
@@ -214,6 +229,9 @@ func (t *translator) bracket() error {
 		case c == '[' || c == ']':
 			t.write(1, `\`+t.rest[:1])
 		case c == '\\':
+			if len(t.rest) > 3 && strings.IndexByte("dDsSwW", t.rest[1]) >= 0 && t.rest[2] == '-' && t.rest[3] != ']' {
+				return syntaxError("invalid range in character class")
+			}
 			if err := t.escape(true); err != nil {
 				return err
 			}
@@ -233,6 +251,19 @@ func (t *translator) escape(inBracket bool) error {
 	case c == 'Q':
 		quoted, rest, _ := strings.Cut(t.rest[2:], `\E`)
 		t.write(len(t.rest)-len(rest), regexp2.Escape(quoted))
+	case strings.IndexByte("ijmqyIJMOTY", c) >= 0:
+		return syntaxError(`unrecognized character follows \`)
+	case strings.IndexByte("FLlUu", c) >= 0:
+		return syntaxError(`PCRE2 does not support \F, \L, \l, \N{name}, \U, or \u`)
+	case c == 'C':
+		return UnsupportedError(`\C`)
+	case c == 'o':
+		digits, rest, _ := strings.Cut(strings.TrimPrefix(t.rest[2:], "{"), "}")
+		code, err := strconv.ParseUint(digits, 8, 21)
+		if err != nil {
+			return syntaxError(`missing opening brace after \o`)
+		}
+		t.write(len(t.rest)-len(rest), fmt.Sprintf(`\x{%x}`, code))
 	case c == 'E':
 		t.write(2, "")
 	case (c == 'h' || c == 'v') && inBracket:

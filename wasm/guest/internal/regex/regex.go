@@ -27,6 +27,8 @@ type Options struct {
 	IgnoreCase bool
 	// Multiline has ^ and $ match at newlines, and keeps "." from matching one.
 	Multiline bool
+	// NulLines has Multiline take NUL for the end of a line.
+	NulLines bool
 	// Word and Line accept only whole words, or only the whole text.
 	Word, Line bool
 	// Bytes makes every byte a character, as the C locale does.
@@ -34,14 +36,23 @@ type Options struct {
 	// Tolerant accepts what grep does and regcomp does not: a repetition of
 	// nothing, and an unmatched ")" or "{" in an extended expression.
 	Tolerant bool
+	// Picky refuses what grep and sed do: a class without its outer brackets,
+	// and a range that reaches beyond ASCII.
+	Picky bool
 	// Warn, if set, is told of a repetition of nothing.
 	Warn func(message string)
 	// Yield, if set, is called now and then during a long match.
 	Yield func()
 }
 
-// ErrBareClass is the error for [:space:] without its outer brackets, which
-// only grep and sed refuse.
+func (o *Options) lineBreak() byte {
+	if o.NulLines {
+		return 0
+	}
+	return '\n'
+}
+
+// ErrBareClass is the error for [:space:] without its outer brackets.
 var ErrBareClass = errors.New("character class syntax is [[:space:]], not [:space:]")
 
 // A syntaxError is worded as GNU's tools word it.

@@ -121,6 +121,8 @@ func (s *byteSet) stretch(p *proc.Proc, from byteSet, complement, truncate bool)
 	case s.fill >= 0:
 		s.bytes = slices.Insert(s.bytes, s.fill, bytes.Repeat([]byte{s.filler}, short)...)
 	case truncate:
+	case len(s.cases) > 0 && s.cases[len(s.cases)-1]+len("abcdefghijklmnopqrstuvwxyz") == len(s.bytes):
+		p.Fatalf(1, "when translating with string1 longer than string2,\nthe latter string must not end with a character class")
 	case len(s.bytes) == 0:
 		p.Fatalf(1, "when not truncating set1, string2 must be non-empty")
 	default:

@@ -14,6 +14,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/getopt"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/proc"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/text/lines"
+	"github.com/mirrorbox-eval/mirrorbox/wasm/internal/vfs"
 )
 
 // A unit of one of hexdump's formats is a run of pieces, repeated.
@@ -69,6 +70,9 @@ func Hexdump(preset ...string) proc.Program {
 		defer in.close()
 		if formats == nil {
 			table(`8/2 "%04x "`)()
+		}
+		if info, _ := p.Stat("/dev/stdin"); skip > 0 && in.names[0] == "-" && info.Mode.Type() == vfs.Pipe {
+			p.Fatalf(1, "stdin: %v", vfs.ESPIPE)
 		}
 		skip, _ = io.CopyN(io.Discard, in, skip)
 		if dumpFormats(p, formats, io.LimitReader(in, limit), skip, all); !in.opened && in.status != 0 {

@@ -234,7 +234,7 @@ func (x *xxd) undump(in io.Reader) {
 	// high is the first digit of a byte, or -1. In plain hex it outlasts a line.
 	high := -1
 	for line := range lines.NewReader(in, '\n').All {
-		text, room, enough := string(line), math.MaxInt, 3
+		text, room := string(line), math.MaxInt
 		if !x.plain {
 			label := strings.TrimLeft(text, " \t")
 			text = strings.TrimLeft(label, "0123456789abcdefABCDEF")
@@ -243,10 +243,10 @@ func (x *xxd) undump(in io.Reader) {
 				continue
 			}
 			x.moveTo(position, offset+x.seek)
-			position, text, room, enough, high = offset+x.seek, text[1:], x.width(16), 2, -1
+			position, text, room, high = offset+x.seek, text[1:], x.width(16), -1
 		}
-		// Once the digits have begun, enough other characters in a row end them.
-		for i, misses, begun := 0, 0, false; i < len(text) && room > 0 && (misses < enough || !begun); i++ {
+		// Once the digits have begun, two other characters in a row end them.
+		for i, misses, begun := 0, 0, false; i < len(text) && room > 0 && (misses < 2 || !begun); i++ {
 			digit, n := lines.Code(text[i:], 16, 1)
 			switch {
 			case x.plain && (lines.IsBlank(text[i]) || text[i] == '\r'):

@@ -47,7 +47,7 @@ type grep struct {
 
 	// What to print.
 	listing                               listing
-	invert, onlyMatching, silent          bool
+	invert, onlyMatching, silent, tabbed  bool
 	numbers, offsets, nullNames, coloured bool
 	// names is nil until an option or the operands decide it.
 	names            *bool
@@ -65,6 +65,7 @@ func Program(syntax regex.Syntax) proc.Program {
 	return func(p *proc.Proc) int {
 		p.Args = append([]string{"grep"}, p.Args[1:]...)
 		g := &grep{p: p, delimiter: '\n', label: "(standard input)", separator: "--\n", most: -1, before: -1, after: -1}
+		p.WriteFailed = func(err error) { p.Fatalf(trouble, "write error: %v", err) }
 		g.bytewise = lines.Bytewise(p)
 		return g.run(g.parse(syntax))
 	}
@@ -109,7 +110,7 @@ func (g *grep) parse(syntax regex.Syntax) []string {
 	p := g.p
 	opts := getopt.New(p, "[OPTION]... PATTERNS [FILE]...", "Search for PATTERNS in each FILE.")
 	opts.UsageStatus, opts.Reminder = trouble, "Usage: grep [OPTION]... PATTERNS [FILE]...\n"
-	how := regex.Options{Syntax: syntax, Bytes: g.bytewise, Tolerant: true, Yield: p.Yield}
+	how := regex.Options{Syntax: syntax, Bytes: g.bytewise, Tolerant: true, Picky: true, Yield: p.Yield}
 	how.Warn = func(message string) { p.Errorf("warning: %s", message) }
 	var patterns []string
 	given := false
@@ -232,6 +233,7 @@ func (g *grep) declareOutput(opts *getopt.Set) (settle func()) {
 	opts.Bool(&count, "c,count", "print a count of lines for each file")
 	opts.Flag("l,files-with-matches", "print the names of files that match", func() { g.listing = listMatching })
 	opts.Flag("L,files-without-match", "print the names of the other files", func() { g.listing = listOthers })
+	opts.Bool(&g.tabbed, "T,initial-tab", "start the text of each line at a tab stop")
 	opts.Bool(&g.nullNames, "Z,null", "print NUL after a file name")
 	opts.Func("A,after-context", "NUM", "print NUM lines after a match", length(&g.after))
 	opts.Func("B,before-context", "NUM", "print NUM lines before a match", length(&g.before))

@@ -2,7 +2,7 @@ package grep
 
 import (
 	"bytes"
-	"strconv"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +15,8 @@ type search struct {
 	name        string
 	count       int
 	lastPrinted int
+	// width is that of line numbers and offsets.
+	width int
 	// withheld is set once a line has been kept back for not being text.
 	withheld bool
 }
@@ -163,15 +165,20 @@ func (s *search) printPrefix(l line, mark string) bool {
 		s.printName(mark)
 	}
 	if s.numbers {
-		s.paint(numberColour, strconv.Itoa(l.number))
+		s.paint(numberColour, s.padded(l.number))
 		s.paint(markColour, mark)
 	}
 	if s.offsets {
-		s.paint(numberColour, strconv.Itoa(l.offset))
+		s.paint(numberColour, s.padded(l.offset))
 		s.paint(markColour, mark)
+	}
+	if s.tabbed && len(l.text) > 0 && (s.numbers || s.offsets || s.names != nil && *s.names) {
+		s.p.Print("\t")
 	}
 	return true
 }
+
+func (s *search) padded(n int) string { return fmt.Sprintf("%*d", s.width, n) }
 
 func (s *search) printName(mark string) {
 	s.paint(nameColour, s.name)

@@ -1,7 +1,9 @@
 package grep
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/text/lines"
@@ -77,12 +79,20 @@ func (g *grep) file(name, shown string) {
 		return
 	}
 	defer f.Close()
-	if g.listing == listLines && g.most != 1 && g.output.Mode.IsRegular() {
-		if info, err := f.Stat(); err == nil && info.Mode.IsRegular() && info.Inode == g.output.Inode {
-			g.complain(shown, "input file is also the output")
-			return
+	info, _ := f.Stat()
+	if g.listing == listLines && g.most != 1 && g.output.Mode.IsRegular() && info.Inode == g.output.Inode {
+		g.complain(shown, "input file is also the output")
+		return
+	}
+	// A NUL in GNU's first read makes the whole file binary.
+	const firstRead = 96 << 10
+	r := lines.NewReader(f, g.delimiter)
+	r.Reserve(int(min(info.Size, firstRead)))
+	s := search{grep: g, name: shown, lastPrinted: -1}
+	if g.tabbed {
+		if s.width = len(strconv.FormatInt(info.Size, 10)); !info.Mode.IsRegular() {
+			s.width = len(strconv.FormatInt(math.MaxInt64, 10))
 		}
 	}
-	s := search{grep: g, name: shown, lastPrinted: -1}
-	s.run(lines.NewReader(f, g.delimiter))
+	s.run(r)
 }

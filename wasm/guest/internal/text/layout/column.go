@@ -58,9 +58,15 @@ func Column(p *proc.Proc) int {
 	return status
 }
 
+// displayWidth counts columns, of which a colour code takes none.
 func displayWidth(text string) (width int) {
-	for _, r := range text {
-		width += lines.Width(r)
+	for i, part := range strings.Split(text, "\x1b[") {
+		if rest, coloured := strings.CutPrefix(strings.TrimLeft(part, "0123456789;"), "m"); coloured && i > 0 {
+			part = rest
+		}
+		for _, r := range part {
+			width += lines.Width(r)
+		}
 	}
 	return width
 }

@@ -53,6 +53,9 @@ func (r *Reader) All(yield func(line []byte) bool) {
 	}
 }
 
+// Reserve has the next read take up to size bytes.
+func (r *Reader) Reserve(size int) { r.buffer = slices.Grow(r.buffer, size) }
+
 // Peek returns what has been read ahead, which is empty only at the end.
 func (r *Reader) Peek() []byte {
 	for r.start == len(r.buffer) && r.err == nil {

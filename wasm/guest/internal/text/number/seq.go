@@ -91,6 +91,8 @@ func parseTerm(opts *getopt.Set, operand string) term {
 	f, err := strconv.ParseFloat(text, 64)
 	if err == nil && math.IsInf(f, 0) {
 		return term{negative: f < 0}
+	} else if math.IsNaN(f) {
+		opts.Usagef("invalid %s argument: %s", quote.Curly("not-a-number"), quote.Curly(operand))
 	}
 	mantissa, exponent, _ := strings.Cut(text, "e")
 	_, fraction, _ := strings.Cut(mantissa, ".")

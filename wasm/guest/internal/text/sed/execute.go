@@ -26,7 +26,7 @@ type editor struct {
 
 	pending []string
 	in      *input
-	// name and number are those of the current line.
+	// name is that of the last file opened, and number that of the current line.
 	name   string
 	number int
 	out    *output

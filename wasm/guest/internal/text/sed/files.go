@@ -113,7 +113,6 @@ func (e *editor) read(after bool) bool {
 	}
 	line, _ := e.in.Next()
 	e.pattern = space{append(e.pattern.text, line...), !e.in.Terminated}
-	e.name = e.in.name
 	e.number++
 	return true
 }
@@ -155,7 +154,7 @@ func (e *editor) openInput(name string) {
 		source = byteReader{f}
 	}
 	e.in = &input{Reader: lines.NewReader(source, e.delimiter), name: name, file: f}
-	if e.separate {
+	if e.name = name; e.separate {
 		e.number, e.hold.text = 0, nil
 		e.resetRanges()
 		clear(e.readers)

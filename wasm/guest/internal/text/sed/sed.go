@@ -28,8 +28,9 @@ type settings struct {
 
 // Main runs sed.
 func Main(p *proc.Proc) int {
+	p.WriteFailed = func(err error) { p.Fatalf(badIO, "couldn't flush stdout: %v", err) }
 	set := settings{delimiter: '\n', wrap: 70}
-	reader := parser{how: regex.Options{Bytes: lines.Bytewise(p), Yield: p.Yield}}
+	reader := parser{how: regex.Options{Bytes: lines.Bytewise(p), Picky: true, Yield: p.Yield}}
 	var sources []source
 	opts := getopt.New(p, "[OPTION]... {script-only-if-no-other-script} [input-file]...", "Edit a stream of text with a script.")
 	opts.Bool(&set.quiet, "n,quiet,silent", "print only what the script asks for")
@@ -47,7 +48,7 @@ func Main(p *proc.Proc) int {
 	})
 	opts.Bool(&set.followLinks, "follow-symlinks", "edit in place the file that a link names")
 	opts.Bool(&set.separate, "s,separate", "treat files as separate streams")
-	opts.Flag("z,null-data,zero-terminated", "lines end with NUL, not newline", func() { set.delimiter = 0 })
+	opts.Flag("z,null-data,zero-terminated", "lines end with NUL, not newline", func() { set.delimiter, reader.how.NulLines = 0, true })
 	opts.Func("l,line-length", "N", "wrap the output of l at N columns", func(v string) { set.wrap, _ = strconv.Atoi(v) })
 	opts.Bool(&set.unbuffered, "u,unbuffered", "read no more input than is needed")
 	opts.Bool(&reader.sandbox, "sandbox", "refuse the commands e, r and w")

@@ -38,6 +38,10 @@ type record struct {
 func Main(p *proc.Proc) int {
 	opts := getopt.New(p, "[OPTION]... [FILE]...", "Print the lines of all FILEs, sorted.")
 	opts.UsageStatus = trouble
+	p.WriteFailed = func(err error) {
+		p.Errorf("fflush failed: 'standard output': %v", err)
+		p.Fatalf(trouble, "write error")
+	}
 	s := sorter{p: p, delimiter: lines.Delimiter(opts), global: key{endField: -1}}
 	s.declareOrdering(opts)
 	var check, output, list string
