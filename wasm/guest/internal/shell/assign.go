@@ -81,7 +81,10 @@ func (sh *shell) storeIn(scope int, at arith.Location, value string, appending b
 	old, _ := v.at(at)
 	switch {
 	case v.is(attrInteger):
-		n := sh.mustEvaluate(value)
+		n, ok := sh.calculate(value, "")
+		if !ok {
+			sh.abandon()
+		}
 		if appending {
 			n += sh.mustEvaluate(old)
 		}

@@ -231,6 +231,8 @@ func (c *call) pushd() int {
 		return c.restack(slices.Insert(stack, 0, c.searchCDPath(c.args[0])))
 	case index >= 0:
 		return c.restack(slices.Concat(stack[index:], stack[:index]))
+	case c.has('n'):
+		return 0
 	case len(stack) == 1:
 		return c.failf("no other directory")
 	default:

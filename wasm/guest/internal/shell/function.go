@@ -109,7 +109,14 @@ func (c *call) source() int {
 	}
 	if params := c.params; len(c.args) > 1 {
 		c.params = c.args[1:]
-		defer func() { c.params = params }()
+		c.paramsSet = false
+		defer func() {
+			// Outside a function, what the file gave to set stays.
+			if !c.paramsSet || c.functionScope() > 0 {
+				c.params = params
+			}
+			c.paramsSet = false
+		}()
 	}
 	defer c.enter(frame{name: "source", file: file})()
 	status := c.evaluate(string(data), "", 1)
@@ -138,10 +145,7 @@ func (c *call) statusArgument() int {
 func (c *call) atMostOne(args []string) {
 	if len(args) > 1 {
 		c.failf("too many arguments")
-		if c.input == "c" {
-			c.exit(1)
-		}
-		panic(abort{})
+		c.abandon()
 	}
 }
 

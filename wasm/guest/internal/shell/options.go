@@ -182,7 +182,7 @@ func (c *call) setBuiltin() int {
 	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
 		arg := args[0]
 		if args = args[1:]; arg == "--" {
-			c.params = args
+			c.params, c.paramsSet = args, true
 			return 0
 		} else if arg == "-" {
 			c.options.on[xtrace], c.options.on[verbose] = false, false
@@ -210,7 +210,7 @@ func (c *call) setBuiltin() int {
 		}
 	}
 	if len(args) > 0 {
-		c.params = args
+		c.params, c.paramsSet = args, true
 	}
 	return 0
 }

@@ -71,7 +71,11 @@ func (sh *shell) suffix(text string, pattern *glob.Pattern, longest bool) (start
 
 // replacer is ${a/b/c} and its kin.
 func (sh *shell) replacer(p *script.Param) func(string) string {
-	op, source := p.Op, sh.pattern(p.Arg)
+	op, where := p.Op, tildeFirst
+	if op == "/#" || op == "/%" {
+		where = tildeNowhere
+	}
+	source := sh.joined(p.Arg, where, glob.Escape)
 	if op == "/" && p.Arg.Plain() == "" && !p.Arg.StartsQuoted() && source != "" && (source[0] == '#' || source[0] == '%') {
 		op, source = op+source[:1], source[1:]
 	}

@@ -55,6 +55,9 @@ func (g *globber) walk(dir string, segments []string) {
 	pattern := glob.Compile(segments[0], g.flags)
 	rest := segments[1:]
 	name, literal := pattern.Literal()
+	for !literal && len(rest) > 1 && rest[0] == "" {
+		rest = rest[1:]
+	}
 	switch {
 	case segments[0] == "**" && g.sh.options.on[globstar]:
 		if len(rest) == 0 {

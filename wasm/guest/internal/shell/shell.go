@@ -33,6 +33,8 @@ type shell struct {
 	// exitStatus is what the shell is ending with, during the EXIT trap.
 	exitStatus int
 	exiting    bool
+	// paramsSet is set when the builtin set replaces the parameters.
+	paramsSet bool
 	// substituted is set when a command substitution has set the status.
 	substituted bool
 
@@ -131,6 +133,14 @@ type abort struct{}
 
 func (sh *shell) abortf(format string, args ...any) {
 	sh.errorf(format, args...)
+	panic(abort{})
+}
+
+// abandon is an abort that also drops the rest of the script that -c gave.
+func (sh *shell) abandon() {
+	if sh.input == "c" {
+		sh.exit(1)
+	}
 	panic(abort{})
 }
 

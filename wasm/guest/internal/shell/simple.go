@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,7 +42,11 @@ func (sh *shell) simple(s *script.Stmt, c *script.Simple) int {
 	if len(cmd.args) == 0 {
 		return sh.assignOnly(s, c, &saved)
 	}
-	if len(c.Assigns) > 0 {
+	if len(c.Assigns) > 0 && (sh.options.on[posix] || sh.dialect == asSh) && isSpecial(cmd.args[0]) {
+		for _, a := range c.Assigns {
+			sh.assign(a)
+		}
+	} else if len(c.Assigns) > 0 {
 		sh.scopes = append(sh.scopes, scope{})
 		defer sh.popScope()
 		for _, a := range c.Assigns {
@@ -62,6 +67,11 @@ func (sh *shell) simple(s *script.Stmt, c *script.Simple) int {
 	}
 	sh.lastArg = cmd.args[len(cmd.args)-1]
 	return status
+}
+
+// isSpecial reports whether POSIX lets assignments before a builtin last.
+func isSpecial(name string) bool {
+	return slices.Contains(strings.Fields(": . break continue eval exit export readonly return set shift times trap unset"), name)
 }
 
 func (sh *shell) traceCommand(cmd command) {

@@ -32,13 +32,15 @@ func (s *source) describe(failed outcome) *Error {
 		{"inline variables cannot be arrays", "an array assignment before a command"},
 		{"not allowed in heredoc words", "an expansion in a here-document's delimiter"},
 		{"cannot form a statement alone", "! without a command"},
-		{"`function foo(`", "function NAME (...)"},
 	} {
 		if strings.Contains(text, lack[0]) {
 			return &Error{Line: s.lineAt(failed.at), Message: lack[1] + " is not supported in this sandbox", Unsupported: lack[1]}
 		}
 	}
-	if start := strings.LastIndex(s.text[:min(failed.at+2, len(s.text))], "[["); start >= 0 &&
+	if e := s.overlooked(failed); e != nil {
+		return e
+	}
+	if start := strings.LastIndex(s.text[:min(failed.at+3, len(s.text))], "[[ "); start >= 0 &&
 		!strings.Contains(s.text[start:max(start, failed.at)], "]]") && strings.Contains(s.text[start:], "]]") {
 		return s.conditionError(start, failed)
 	}
@@ -51,6 +53,24 @@ func (s *source) describe(failed outcome) *Error {
 		return s.endOfFile(failed)
 	}
 	return s.firstBadToken(failed)
+}
+
+// overlooked finds a mistake that the grammar passed on its way to the error:
+// an else with no then, or a function's brace with no blank after it.
+func (s *source) overlooked(failed outcome) *Error {
+	from := 0
+	if n := len(failed.stmts) - 1; n > 0 {
+		from = offset(failed.stmts[n].Pos())
+	}
+	for i := from; i < failed.reach; i++ {
+		switch rest := s.text[i:]; {
+		case strings.HasPrefix(rest, "else") && tokenAt(rest, 0) == "else" && !s.viable(i, "fi") && s.viable(i, "true"):
+			return s.unexpected(i, "else")
+		case rest[0] == '{' && tokenAt(rest, 0) != "{" && strings.HasSuffix(strings.TrimRight(s.text[:i], " "), "()") && !s.viable(i, "; "):
+			return s.unexpected(i, tokenAt(rest, 0))
+		}
+	}
+	return nil
 }
 
 // runsOut reports whether the error is only that the text ends too soon.
@@ -86,33 +106,29 @@ func (s *source) endOfFile(failed outcome) *Error {
 // firstBadToken finds the token at which the grammar stopped. The error itself
 // often points to the start of the construct.
 func (s *source) firstBadToken(failed outcome) *Error {
-	at, token := failed.at, "newline"
-	for i := failed.at; i < len(s.text); {
-		next := tokenAt(s.text, i)
-		if i > failed.at && i >= failed.reach-1 && (i >= failed.reach || !s.viable(i)) {
-			if i < failed.reach && s.viable(i) {
-				at, token = i, next
+	const lookahead = 64
+	from := max(failed.at, strings.LastIndexByte(s.text[:max(0, failed.reach-2)], '\n')+1)
+	for i := from; i < failed.reach; {
+		token := tokenAt(s.text, i)
+		end := i + len(token)
+		if strings.Trim(token, " \t") != "" && end+lookahead >= failed.reach && !s.viable(end, "") {
+			if token == "\n" {
+				token = "newline"
 			}
-			break
+			return s.unexpected(i, token)
 		}
-		if strings.Trim(next, " \t") != "" {
-			at, token = i, next
-			if !s.viable(i + len(next)) {
-				break
-			}
-		}
-		i += len(next)
+		i = end
 	}
-	if token == "\n" || s.viable(min(at+len(token), len(s.text))) && at+len(token) >= len(strings.TrimRight(s.text, " \t")) {
-		token = "newline"
+	if failed.reach < len(s.text) && failed.at < len(s.text) {
+		return s.unexpected(failed.at, tokenAt(s.text, failed.at))
 	}
-	return s.unexpected(at, token)
+	return s.unexpected(len(strings.TrimSuffix(s.text, "\n")), "newline")
 }
 
-// viable reports whether the first n bytes can begin a script.
-func (s *source) viable(n int) bool {
+// viable reports whether the first n bytes, and then more, can begin a script.
+func (s *source) viable(n int, more string) bool {
 	for _, ending := range []string{" ", " x ", " ) ", " in ", " ; "} {
-		prefix := *s
+		prefix, ending := *s, more+ending
 		prefix.text, prefix.masked = s.text[:n]+ending, append(s.masked[:n:n], ending...)
 		if prefix.attempt(false).err == nil || prefix.runsOut() {
 			return true
@@ -140,6 +156,9 @@ func (s *source) conditionError(start int, failed outcome) *Error {
 	e := &Error{Line: s.lineAt(failed.at), Message: "syntax error in conditional expression"}
 	inside, _, _ := strings.Cut(s.text[start+2:], "]]")
 	switch words := splitWords(inside); {
+	case inside != "" && !strings.ContainsAny(inside[len(inside)-1:], " \t\n)"):
+		e.Message += ": unexpected token `" + tokenAt(strings.TrimLeft(s.text[start+len(inside)+4:], " ")+"\n", 0) + "'"
+		e.Message = strings.Replace(e.Message, "\n", "newline", 1)
 	case len(words) == 1 && len(words[0]) == 2 && words[0][0] == '-':
 		e.Message = "unexpected argument `]]' to conditional unary operator"
 	case len(words) == 2 && strings.ContainsAny(words[1][:1], "=!<>-"):

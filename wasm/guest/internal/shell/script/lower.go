@@ -81,6 +81,9 @@ func (l *lowerer) command(cmd syntax.Command) any {
 		}
 		return lowered
 	case *syntax.FuncDecl:
+		if _, simple := c.Body.Cmd.(*syntax.CallExpr); simple && l.err == nil {
+			l.err = l.unexpected(offset(c.Body.Pos()), tokenAt(l.text, offset(c.Body.Pos())))
+		}
 		return &Func{Name: l.slice(c.Name.Pos(), c.Name.End()), Body: l.stmt(c.Body)}
 	case *syntax.ArithmCmd:
 		return &ArithCmd{l.placeOf(offset(c.Left)).word(l.slice(c.Left, c.Right)[2:], quotedArg)}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -43,10 +44,10 @@ func Parse(source string, line int) *Script { return parse(source, place{line: l
 
 func parse(text string, at place) *Script {
 	src := newSource(text, at)
-	if src.tooDeep() {
-		return &Script{Err: &Error{Line: at.line, Message: "syntax error: commands are nested too deeply"}}
-	}
 	result := src.attempt(false)
+	if errors.Is(result.err, errTooDeep) || at.depth > deepest {
+		return &Script{Err: &Error{Line: at.line, Message: errTooDeep.Error()}}
+	}
 	if result.err != nil {
 		result = src.attempt(true)
 	}
@@ -104,13 +105,6 @@ func newSource(text string, at place) *source {
 		}
 	}
 	return src
-}
-
-// tooDeep guards the grammar, whose recursion has no bound of its own.
-func (s *source) tooDeep() bool {
-	const mostOpen = 20000
-	return s.depth > deepest || len(s.text) > mostOpen &&
-		strings.Contains(s.text, strings.Repeat("(", deepest))
 }
 
 func (s *source) lineAt(offset int) int {
@@ -204,11 +198,20 @@ func (s *source) attempt(trickle bool) (result outcome) {
 type feeder struct {
 	rest    []byte
 	trickle bool
+	reads   int
 }
+
+var errTooDeep = errors.New("syntax error: commands are nested too deeply")
 
 func (f *feeder) Read(data []byte) (int, error) {
 	if len(f.rest) == 0 {
 		return 0, io.EOF
+	}
+	// The grammar's recursion has no bound of its own, so look at the stack
+	// between one block of a long text and the next.
+	const mostFrames = 60000
+	if f.reads++; f.reads > 1 && !f.trickle && runtime.Callers(mostFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
 	}
 	if f.trickle {
 		_, size := utf8.DecodeRune(f.rest)

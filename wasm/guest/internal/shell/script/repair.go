@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// A patch hides text[from:to] from the grammar, or inserts a blank at from.
+// A patch inserts text at from, and hides text[from:to] from the grammar.
 type patch struct {
 	from, to int
 	fill     byte
 	// keep lists the characters that stay as they are.
 	keep   string
-	insert bool
+	insert string
 }
 
 // repair looks for a construct around an error that bash would not have looked
@@ -45,9 +45,9 @@ func (s *source) repair(failed outcome) (outcome, bool) {
 func (s *source) patched(p patch) *source {
 	trial := *s
 	trial.masked = slices.Clone(s.masked)
-	if p.insert {
-		trial.text, trial.newlines = s.text[:p.from]+" "+s.text[p.from:], nil
-		trial.masked = slices.Insert(trial.masked, p.from, ' ')
+	if p.insert != "" {
+		trial.text, trial.newlines = s.text[:p.from]+p.insert+s.text[p.from:], nil
+		trial.masked = slices.Insert(trial.masked, p.from, []byte(p.insert)...)
 	}
 	for i := p.from; i < p.to; i++ {
 		if strings.IndexByte(p.keep, trial.masked[i]) < 0 {
@@ -85,6 +85,14 @@ func (s *source) patchAt(i, at int) (patch, bool) {
 			}
 			return patch{from: doc.from, to: doc.to, fill: filler, keep: "\n"}, true
 		}
+	case strings.HasPrefix(rest, "(") && strings.HasSuffix(text[:i], "="):
+		// A list may be an argument of these, wherever they stand.
+		words := strings.Fields(text[strings.LastIndexAny(text[:i], "\n;&|")+1 : i])
+		if slices.ContainsFunc(words, func(word string) bool { return word == "eval" || declares(word) }) {
+			return hide(Find(text, i+1, ")"))
+		}
+	case strings.HasPrefix(rest, "function ") && i == at:
+		return patch{from: i + max(0, strings.IndexByte(rest, '(')), insert: "()"}, strings.Contains(rest, "(")
 	case strings.HasPrefix(rest, "! ! ") && at <= i+2:
 		return patch{from: i, to: i + 3, fill: ' '}, true
 	case i == 0 || strings.IndexByte(" \t\n;&|(", text[i-1]) >= 0:
@@ -99,14 +107,14 @@ func (s *source) patchAt(i, at int) (patch, bool) {
 func (s *source) parenthesesPatch(i, at int) (patch, bool) {
 	end := arithmeticEnd(s.text, i+2)
 	if end < 0 {
-		return patch{from: i + 1, insert: true}, Find(s.text, i+1, ")") >= at
+		return patch{from: i + 1, insert: " "}, Find(s.text, i+1, ")") >= at
 	}
 	p := patch{from: i + 2, to: end, fill: '1'}
 	if strings.HasSuffix(strings.TrimRight(s.text[:i], " \t"), "for") {
 		p.keep = ";"
 	}
 	if end == i+2 {
-		p.insert, p.to = true, end+1
+		p.insert, p.to = " ", end+1
 	}
 	return p, end+1 >= at
 }
