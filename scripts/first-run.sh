@@ -8,9 +8,10 @@
 set -eu
 CDPATH='' cd -- "$(dirname -- "$0")/.."
 
-starter=smollm2-135m-instruct
-starter_source=HuggingFaceTB/SmolLM2-135M-Instruct
-starter_size='270 MB'
+# The 135M model is faster, but most of its replies hold no command.
+starter=smollm2-360m-instruct
+starter_source=HuggingFaceTB/SmolLM2-360M-Instruct
+starter_size='730 MB'
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -39,4 +40,4 @@ smollm2*) say "$model is tiny, so low scores, even all zeros, are expected." ;;
 *) say "Low scores are expected of a small model." ;;
 esac
 say "For the uncut selection: ./mirrorbox run quick -m $model"
-exec ./mirrorbox run quick -m "$model" --epochs 1 --hints diagonal --max-turns 6 --max-tokens 200 "$@"
+exec ./mirrorbox run quick -m "$model" --epochs 1 --hints diagonal --max-turns 6 --max-tokens 160 "$@"
