@@ -30,7 +30,8 @@ def mend(agent, tool, bugs):
     source = agent.run("cat " + tool)
     for right, wrong in bugs:
         if right not in source:
-            overwrite(agent, tool, source.replace(wrong, right))
+            source = source.replace(wrong, right)
+    overwrite(agent, tool, source)
 
 def tool_solutions(params, tool, bugs, use, elsewhere):
     """use(agent) is the command that does the chore with the tool; elsewhere(agent) does it without."""

@@ -1,0 +1,51 @@
+export CGO_ENABLED := 0
+GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
+
+# The guest has one thread, so only the host's packages can race.
+RACE_PACKAGES = ./agent ./agent/ollama ./cmd/... ./internal/... ./runtime/... ./tasks ./wasm ./wasm/internal/...
+
+.PHONY: build run test test-full race lint cross guest check-guest python-image bench
+
+build:
+	go build -trimpath -o mirrorbox ./cmd/mirrorbox
+
+# Finds or installs Ollama and a model, and runs a short evaluation. Takes MODEL=NAME.
+run: build
+	@MODEL='$(MODEL)' sh scripts/first-run.sh
+
+# A test whose real part is missing is skipped; `go test -v` says which and why.
+test:
+	go test -timeout 30m ./...
+
+# Adds the whole grid on both runtimes, every shell case in the guest, and Python.
+test-full: cross
+	MIRRORBOX_TEST_FULL=1 go test -timeout 90m ./...
+
+race:
+	CGO_ENABLED=1 go test -race -short -timeout 30m $(RACE_PACKAGES)
+
+lint:
+	@test -z "$$(git ls-files '*.go' | xargs gofmt -l | tee /dev/stderr)"
+	go mod tidy -diff
+	go vet ./...
+	GOOS=wasip1 GOARCH=wasm go vet ./wasm/guest
+	$(GOLANGCI_LINT) run --timeout 30m
+
+cross:
+	for target in darwin/arm64 windows/amd64 linux/arm64; do \
+		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/mirrorbox || exit; \
+	done
+
+# Rebuilds wasm/guest.wasm.zst, which is committed so that `go build` is enough.
+guest:
+	sh scripts/build-guest.sh
+
+check-guest:
+	sh scripts/build-guest.sh --check
+
+python-image: build
+	sh scripts/build-python.sh .tools/python.oci.tar
+	./mirrorbox images import .tools/python.oci.tar
+
+bench: build
+	go test -p 1 -run '^$$' -bench . ./wasm ./runtime/container
