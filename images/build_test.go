@@ -1,6 +1,8 @@
 package images_test
 
 import (
+	"context"
+	"errors"
 	"io"
 	"log"
 	"net/http/httptest"
@@ -94,16 +96,35 @@ func TestBadRecipes(t *testing.T) {
 	expectEmpty(t, dir)
 }
 
-// The real mmdebstrap builds the image that package container's tests run.
-func TestAFailedInstallSaysWhy(t *testing.T) {
+// fakeMmdebstrap stands a script in for the real one, which builds the image
+// that package container's tests run.
+func fakeMmdebstrap(t *testing.T, script string) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for mmdebstrap is a shell script")
 	}
-	bin, dir := t.TempDir(), t.TempDir()
-	script := "#!/bin/sh\necho half; echo 'E: Unable to locate package absent' >&2; exit 25\n"
-	must(0, os.WriteFile(filepath.Join(bin, "mmdebstrap"), []byte(script), 0o755))
-	t.Setenv("PATH", bin)
-	if _, err := buildRecipe(t, images.NewStore(dir), "debian.suite = 'sid'"); err == nil || !strings.Contains(err.Error(), "locate package absent") {
+	bin := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(bin, "mmdebstrap"), []byte("#!/bin/sh\n"+script), 0o755))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+}
+
+func TestAnInterruptReachesTheInstallersWorkers(t *testing.T) {
+	// Like the real one, it only waits for its worker, and then tidies up.
+	tidied, dir := filepath.Join(t.TempDir(), "tidied"), t.TempDir()
+	t.Setenv("TIDIED", tidied)
+	fakeMmdebstrap(t, `trap : TERM; sh -c 'echo "I: working..." >&2; exec sleep 300' || touch "$TIDIED"`)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := images.NewStore(dir).Build(ctx, images.Recipe{Name: "x", Debian: &images.Debian{Suite: "sid", Sources: []string{"unused"}}}, func(string) { cancel() })
+	if _, untidy := os.Stat(tidied); !errors.Is(err, context.Canceled) || untidy != nil {
+		t.Errorf("got %v, %v", err, untidy)
+	}
+	expectEmpty(t, dir)
+}
+
+func TestAFailedInstallSaysWhy(t *testing.T) {
+	fakeMmdebstrap(t, "echo half; echo 'E: Unable to locate package absent' >&2; exit 25")
+	dir := t.TempDir()
+	if _, err := buildRecipe(t, images.NewStore(dir), "debian = {suite = 'sid', sources = ['unused']}"); err == nil || !strings.Contains(err.Error(), "locate package absent") {
 		t.Errorf("got %v", err)
 	}
 	expectEmpty(t, dir)

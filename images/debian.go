@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
@@ -52,9 +51,7 @@ func (d *Debian) install(ctx context.Context, w io.Writer, notify func(string)) 
 func mmdebstrap(ctx context.Context, args []string, w io.Writer, notify func(string)) error {
 	cmd := exec.CommandContext(ctx, "mmdebstrap", args...)
 	cmd.Stdout = w
-	// It has mounts and a folder to clean up, which it cannot if it is killed.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = 2 * time.Minute
+	interruptOnCancel(cmd)
 	log, err := cmd.StderrPipe()
 	if err != nil {
 		return err
@@ -64,7 +61,7 @@ func mmdebstrap(ctx context.Context, args []string, w io.Writer, notify func(str
 	}
 	var problems []string
 	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if step, ok := strings.CutPrefix(lines.Text(), "I: "); ok && strings.HasSuffix(step, "...") {
+		if step, ok := strings.CutPrefix(lines.Text(), "I: "); ok && strings.HasSuffix(step, "...") && ctx.Err() == nil {
 			notify(strings.TrimSuffix(step, "..."))
 		} else if problem, ok := strings.CutPrefix(lines.Text(), "E: "); ok && len(problems) < 2 {
 			problems = append(problems, problem)
