@@ -32,6 +32,10 @@ type machine struct {
 // pc is negative, to put at back in slot ^pc.
 type frame struct{ pc, at, floor int32 }
 
+// forgetAfter bounds the visited bits that lie behind a search, and so its
+// memory on a very long line.
+const forgetAfter = 1 << 23
+
 func (m *machine) search(text []byte, from int, longest bool) bool {
 	if m.anchored && from > 0 || !bytes.Contains(text[from:], m.required) {
 		return false
@@ -41,6 +45,9 @@ func (m *machine) search(text []byte, from int, longest bool) bool {
 		m.slots[i] = -1
 	}
 	for start := from; start <= len(text); start++ {
+		if (start-m.origin)*m.choices > forgetAfter {
+			m.origin, m.visited = start, m.visited[:0]
+		}
 		if (m.nullable || start < len(text) && m.starts[text[start]]) && m.run(start, longest) {
 			return true
 		}

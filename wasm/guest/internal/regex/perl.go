@@ -22,7 +22,9 @@ type perlMatcher struct {
 	runes    []rune
 	// offsets holds the position of each rune, and of the end.
 	offsets []int
-	decoded string
+	// decoded is the text that they describe, kept so that a search for the next
+	// match on a long line need not start again.
+	decoded []byte
 }
 
 func compilePerl(patterns []string, opts Options) (*Regexp, error) {
@@ -87,8 +89,8 @@ func decode(runes []rune, text []byte, bytewise bool, visit func(at int)) []rune
 }
 
 func (m *perlMatcher) find(text []byte, from int) []int {
-	if m.offsets == nil || m.decoded != string(text) {
-		m.decoded, m.offsets = string(text), m.offsets[:0]
+	if resumed := from > 0 && len(text) == len(m.decoded) && &text[0] == &m.decoded[0]; !resumed {
+		m.decoded, m.offsets = text, m.offsets[:0]
 		m.runes = decode(m.runes[:0], text, m.bytewise, func(at int) { m.offsets = append(m.offsets, at) })
 		m.offsets = append(m.offsets, len(text))
 	}

@@ -129,7 +129,8 @@ func (re *Regexp) Match(text []byte) bool {
 
 // Find returns the first match that starts at or after from, or nil. The result
 // holds the start and end of the match and then of each group, with -1 for a
-// group that took no part. Anchors see the whole text.
+// group that took no part. Anchors see the whole text, which must not change
+// between one search and another that resumes it.
 func (re *Regexp) Find(text []byte, from int) []int {
 	switch {
 	case re.perl != nil:

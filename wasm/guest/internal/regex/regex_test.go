@@ -86,3 +86,15 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestALongLineNeedsLittleMemory(t *testing.T) {
+	const length = 200_000
+	re, err := Compile("x{0,200}y", Options{Syntax: Extended})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := re.FindString(strings.Repeat("x ", length/2) + "xxy")
+	if held := 8 * cap(re.machine.visited); !slices.Equal(got, []int{length, length + 3}) || held > 2<<20 {
+		t.Errorf("found %v, holding %d bytes", got, held)
+	}
+}
