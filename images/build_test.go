@@ -71,7 +71,7 @@ func TestBadRecipes(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	dir := t.TempDir()
 	for text, want := range map[string]string{
-		"nmae = 'x'":                       `unknown key "nmae": did you mean "name"?`,
+		"namee = 'x'":                      `unknown key "namee": did you mean "name"?`,
 		"[debian]\npakages = []":           `unknown key "debian.pakages": did you mean "packages"?`,
 		"debain.suite = 'x'":               `did you mean "debian"?`,
 		"[[files]]\nform = 'x'":            `did you mean "from"?`,
