@@ -52,7 +52,7 @@ func (l *lexer) place() place { return place{l.name, l.line} }
 
 // failf shows the line with a mark under the token, and exits.
 func (l *lexer) failf(format string, args ...any) {
-	all := l.source.text
+	all := l.text
 	at := min(l.token.start, len(all))
 	if l.token.kind == tokenEnd && at == len(all) {
 		at = len(strings.TrimSuffix(all, "\n"))
@@ -123,9 +123,10 @@ func (l *lexer) scan(s string) (kind string, length int) {
 		return tokenName, len(name)
 	case c == '"':
 		for i := 1; i < len(s) && s[i] != '\n'; i++ {
-			if s[i] == '"' {
+			switch s[i] {
+			case '"':
 				return tokenString, i + 1
-			} else if s[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}

@@ -91,12 +91,28 @@ func includes(whole, part value) bool {
 	return equal(whole, part)
 }
 
-func add(in value, _ []value) (sum value, err error) {
+func add(in value, _ []value) (value, error) {
 	members, err := elements(in)
-	for i := 0; i < len(members) && err == nil; i++ {
-		sum, err = operate("+", sum, members[i])
+	if err != nil {
+		return nil, err
 	}
-	return sum, err
+	return sum(members)
+}
+
+func sum(members []value) (total value, err error) {
+	// Joining halves copies far less than joining one at a time. Numbers are
+	// added in order, since their rounding depends on it.
+	const few = 16
+	if len(members) > few && rank(members[0]) > rank(0.0) &&
+		!slices.ContainsFunc(members, func(v value) bool { return rank(v) != rank(members[0]) }) {
+		first, _ := sum(members[:len(members)/2])
+		second, _ := sum(members[len(members)/2:])
+		return operate("+", first, second)
+	}
+	for i := 0; i < len(members) && err == nil; i++ {
+		total, err = operate("+", total, members[i])
+	}
+	return total, err
 }
 
 func flatten(in value, args []value) (value, error) {
