@@ -20,8 +20,11 @@ import (
 // What things cost on the sandbox's clock: about what they take on a slow
 // machine. Recorded runs depend on these.
 const (
-	stepTime = 4 * time.Nanosecond
-	callTime = 500 * time.Nanosecond
+	// A step of Go's code is several times as long as one of a C program.
+	guestStepTime  = 32 * time.Nanosecond
+	moduleStepTime = 6 * time.Nanosecond
+	wordTime       = 4 * time.Nanosecond
+	callTime       = 500 * time.Nanosecond
 	// turnTime passes before each command.
 	turnTime = time.Second
 	// stepsPerReport is how far a module runs before the host can stop it.
@@ -183,7 +186,7 @@ func (x *execution) checkHost() {
 }
 
 // refuel is the import that the meter adds to every module.
-func (x *execution) refuel(stack []uint64) {
+func (x *execution) refuel(stack []uint64, stepTime time.Duration) {
 	x.spend(time.Duration(stepsPerReport-int64(int32(stack[0]))) * stepTime)
 	x.checkHost()
 	stack[0] = stepsPerReport

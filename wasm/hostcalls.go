@@ -200,8 +200,7 @@ func (c call) write() int64 {
 // transferred charges for a read or a write. One that fell short leaves its
 // error for the next.
 func (c call) transferred(n int, err error) int64 {
-	const bytesPerStep = 8
-	c.spend(time.Duration(n/bytesPerStep) * stepTime)
+	c.spend(time.Duration(n/8) * wordTime)
 	if n > 0 || errors.Is(err, io.EOF) {
 		err = nil
 	}

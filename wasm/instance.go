@@ -55,7 +55,7 @@ func link(ctx context.Context, e *engine.Engine, refuel api.GoModuleFunc, find f
 // linkGuest leaves out wazero's WASI, so the guest has no call that could reach
 // the host's files, clock or network.
 func linkGuest(ctx context.Context, e *engine.Engine) error {
-	refuel := func(ctx context.Context, _ api.Module, stack []uint64) { current(ctx).refuel(stack) }
+	refuel := func(ctx context.Context, _ api.Module, stack []uint64) { current(ctx).refuel(stack, guestStepTime) }
 	return link(ctx, e, refuel, func(module, name string, def api.FunctionDefinition) api.GoModuleFunc {
 		answer := hostCalls[name]
 		if module == wasiModule {

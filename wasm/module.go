@@ -115,7 +115,7 @@ func linkModule(ctx context.Context, e *engine.Engine) error {
 		return errors.New("it exports no _start")
 	}
 	refuel := func(ctx context.Context, _ api.Module, stack []uint64) {
-		current(ctx).refuel(stack)
+		current(ctx).refuel(stack, moduleStepTime)
 		m := ctx.Value(moduleKey{}).(*module)
 		if m.reports++; m.reports%reportsPerTurn == 0 {
 			m.ask("sched_yield")

@@ -23,6 +23,7 @@ const (
 	opSelect       = 0x1b
 	opSelectTyped  = 0x1c
 	opLocalGet     = 0x20
+	opLocalSet     = 0x21
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opTableSet     = 0x26
@@ -57,15 +58,30 @@ func (r *rewriter) body(c *copier) {
 	// The call is paid for before anything branches. Go's functions open with
 	// a loop, which then pays for both.
 	paid := false
+	var depth uint64
+	var jumps *dispatch
 	for len(c.in) > 0 {
 		op := c.in[0]
+		if op == opI32Const && jumps != nil && jumps.shorten(c, depth) {
+			continue
+		}
 		if !paid && op >= opIf && op <= opCallIndirect {
 			r.step(c)
 			paid = true
 		}
-		if r.copyInstruction(c); op == opLoop {
+		switch r.copyInstruction(c); op {
+		case opBlock, opIf:
+			depth++
+		case opLoop:
 			r.step(c)
 			paid = true
+			if depth++; jumps == nil {
+				jumps = findDispatch(c.in, depth)
+			}
+		case opEnd:
+			if depth--; jumps != nil {
+				jumps.lowest = min(jumps.lowest, depth)
+			}
 		}
 	}
 }

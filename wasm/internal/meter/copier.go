@@ -1,6 +1,9 @@
 package meter
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // A copier moves bytes from in to out, a piece of the format at a time.
 type copier struct{ in, out []byte }
@@ -22,6 +25,12 @@ func (c *copier) number() uint64 {
 	}
 	c.in = c.in[size:]
 	return value
+}
+
+// skip reads these bytes, if they come next.
+func (c *copier) skip(data ...byte) (ok bool) {
+	c.in, ok = bytes.CutPrefix(c.in, data)
+	return ok
 }
 
 func (c *copier) emit(data ...byte) { c.out = append(c.out, data...) }

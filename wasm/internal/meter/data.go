@@ -1,42 +1,51 @@
 package meter
 
-import "encoding/binary"
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+)
+
+type dataSegment struct {
+	address uint64
+	data    []byte
+}
+
+func (s dataSegment) end() uint64 { return s.address + uint64(len(s.data)) }
 
 // joinData copies the data section, joining segments that lie close together.
 // Go's linker makes 100,000 of them, each of which costs time at every start.
-// It reports false, having done nothing, unless all are at rising addresses.
+// It reports false, having done nothing, unless each has a place of its own.
 func joinData(c *copier) bool {
-	const widestGap = 256
-	var joined, segment []byte
-	var count, start uint64
-	flush := func() {
-		if len(segment) > 0 {
-			joined = append(appendSigned(append(joined, 0, opI32Const), start), opEnd)
-			joined = appendSized(joined, segment)
-			count++
-		}
-	}
+	const widestGap = 64
+	var segments, joined []dataSegment
 	in := &copier{in: c.in}
 	for range in.number() {
-		if in.number() != 0 || in.take(1)[0] != opI32Const {
+		if !in.skip(0, opI32Const) {
 			return false
 		}
 		address, ok := in.natural()
-		end := start + uint64(len(segment))
-		if !ok || in.take(1)[0] != opEnd || address < end {
+		if !ok || !in.skip(opEnd) {
 			return false
 		}
-		if address-end > widestGap {
-			flush()
-			start, end, segment = address, address, segment[:0]
-		}
-		segment = append(append(segment, make([]byte, address-end)...), in.take(in.number())...)
-		if len(joined)+len(segment) > 4*len(c.in)+widestGap {
-			return false
-		}
+		segments = append(segments, dataSegment{address, slices.Clip(in.take(in.number()))})
 	}
-	flush()
-	c.in, c.out = in.in, append(binary.AppendUvarint(c.out, count), joined...)
+	slices.SortFunc(segments, func(a, b dataSegment) int { return cmp.Compare(a.address, b.address) })
+	for _, next := range segments {
+		if len(joined) == 0 || next.address > joined[len(joined)-1].end()+widestGap {
+			joined = append(joined, next)
+			continue
+		}
+		last := &joined[len(joined)-1]
+		if next.address < last.end() {
+			return false
+		}
+		last.data = append(append(last.data, make([]byte, next.address-last.end())...), next.data...)
+	}
+	c.in, c.out = in.in, binary.AppendUvarint(c.out, uint64(len(joined)))
+	for _, s := range joined {
+		c.out = appendSized(append(appendSigned(append(c.out, 0, opI32Const), s.address), opEnd), s.data)
+	}
 	return true
 }
 

@@ -12,7 +12,7 @@ import (
 
 func section(id byte, content ...byte) []byte { return appendSized([]byte{id}, content) }
 
-// module has a page of memory, and exports "f": a function with no parameters,
+// module has a page of memory, and exports "f": a function with one local,
 // of the given body, which its table holds too.
 func module(body ...byte) []byte {
 	m := []byte(header)
@@ -23,7 +23,7 @@ func module(body ...byte) []byte {
 		section(memorySection, 1, 0, 1),
 		section(exportSection, 1, 1, 'f', 0, 0),
 		section(elementSection, 1, 0, opI32Const, 0, opEnd, 1, 0),
-		section(codeSection, appendSized([]byte{1}, append(append([]byte{0}, body...), opEnd))...),
+		section(codeSection, appendSized([]byte{1}, append(append([]byte{1, 1, i32}, body...), opEnd))...),
 	} {
 		m = append(m, s...)
 	}
@@ -76,6 +76,17 @@ func TestFillsCostByLength(t *testing.T) {
 	// memory.fill(0, 0, 3200)
 	got, err := steps(t, module(opI32Const, 0, opI32Const, 0, opI32Const, 0x80, 0x19, opBulk, 11, 0))
 	if got != 1+3200/32 || err != nil {
+		t.Errorf("%d steps, %v", got, err)
+	}
+}
+
+func TestOnlyJumpsBackAreSteps(t *testing.T) {
+	jump := func(to, label byte) []byte { return []byte{opI32Const, to, opLocalSet, 0, opBr, label} }
+	// Case 0 jumps to case 2, which jumps back to case 1, which returns.
+	body := slices.Concat(
+		[]byte{opLoop, emptyType, opBlock, emptyType, opBlock, emptyType, opBlock, emptyType, opLocalGet, 0, opBrTable, 2, 0, 1, 2, opEnd},
+		jump(2, 2), []byte{opEnd, opReturn, opEnd}, jump(1, 0), []byte{opEnd})
+	if got, err := steps(t, module(body...)); got != 2 || err != nil {
 		t.Errorf("%d steps, %v", got, err)
 	}
 }

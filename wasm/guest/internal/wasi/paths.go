@@ -15,7 +15,7 @@ func (s *server) path(fd, address, length int64) string {
 	if !d.folder {
 		panic(notFolder)
 	}
-	name := string(s.load(address, length))
+	name := s.text(address, length)
 	if name == "" || name[0] == '/' {
 		return name
 	}
@@ -48,7 +48,7 @@ func (s *server) pathCall(name string) bool {
 	case "path_link":
 		check(files.Link(s.path(a[0], a[2], a[3]), s.path(a[4], a[5], a[6])))
 	case "path_symlink":
-		check(files.Symlink(string(s.load(a[0], a[1])), s.path(a[2], a[3], a[4])))
+		check(files.Symlink(s.text(a[0], a[1]), s.path(a[2], a[3], a[4])))
 	case "path_readlink":
 		target := must(files.Readlink(s.path(a[0], a[1], a[2])))
 		target = target[:min(int64(len(target)), a[4])]

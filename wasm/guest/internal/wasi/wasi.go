@@ -176,6 +176,8 @@ func (s *server) load(address, length int64) []byte {
 	return data
 }
 
+func (s *server) text(address, length int64) string { return string(s.load(address, length)) }
+
 // largestLoad bounds what one argument can make the guest allocate.
 const largestLoad = 1 << 16
 
