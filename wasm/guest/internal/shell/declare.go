@@ -175,7 +175,12 @@ func (d *declaration) target(name string, naming bool) (string, int) {
 		_, scope = d.holder(name)
 		return name, scope
 	}
-	if !d.marksOnly() {
+	if d.marksOnly() && scope > 0 && scope == len(d.scopes)-1 && !d.scopes[scope].function {
+		// NAME=value export NAME keeps the value.
+		delete(d.scopes[scope].vars, name)
+		d.set(name, v.text)
+		_, scope = d.holder(name)
+	} else if !d.marksOnly() {
 		scope = 0
 	}
 	if d.local {

@@ -67,6 +67,9 @@ func (c *call) changeDirectory(name string) bool {
 		c.failf("%s: %v", printable(name), err)
 		return false
 	}
+	if name == "//" {
+		dir = name
+	}
 	c.set("OLDPWD", c.get("PWD"))
 	c.p.Dir = dir
 	return c.set("PWD", dir)

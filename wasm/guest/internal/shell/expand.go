@@ -29,6 +29,9 @@ const (
 	// A divider parts the elements of a list. Its text joins them where the
 	// word is not split.
 	divider
+	// A looseDivider is one in a list that is not quoted, and splits as the
+	// first character of IFS does.
+	looseDivider
 )
 
 func resultKind(isQuoted bool) pieceKind {
@@ -247,7 +250,10 @@ func (s *splitter) flush() {
 }
 
 func (s *splitter) add(p piece) {
-	if p.kind == divider {
+	if _, size := utf8.DecodeRuneInString(s.ifs); p.kind == looseDivider && size > 0 {
+		p = piece{s.ifs[:size], expanded}
+	}
+	if p.kind >= divider {
 		s.flush()
 		return
 	}

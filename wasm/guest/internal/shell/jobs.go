@@ -146,7 +146,10 @@ func (sh *shell) reap(j *job) int {
 	for _, p := range j.procs {
 		statuses = append(statuses, sh.p.Wait(p))
 	}
-	j.id = 0
+	if j.id != 0 {
+		j.id = 0
+		sh.childEnded()
+	}
 	return sh.pipelineStatus(statuses)
 }
 

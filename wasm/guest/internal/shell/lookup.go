@@ -50,6 +50,10 @@ func (c *call) meanings(name string) (all []meaning) {
 			}
 		}
 	}
+	// Failing that, bash names a file that it could not run.
+	if file := c.findSource(name, true); len(all) == 0 && file != name && !c.has('a') {
+		return []meaning{{"file", file, file}}
+	}
 	return all
 }
 

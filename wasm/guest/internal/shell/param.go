@@ -82,8 +82,10 @@ func (sh *shell) appendValue(out []piece, value paramValue, isQuoted bool) []pie
 		return append(out, piece{strings.Join(value.items, separator), kind})
 	}
 	for i, text := range value.items {
-		if i > 0 {
+		if i > 0 && isQuoted {
 			out = append(out, piece{separator, divider})
+		} else if i > 0 {
+			out = append(out, piece{separator, looseDivider})
 		}
 		out = append(out, piece{text, kind})
 	}

@@ -83,6 +83,7 @@ func (sh *shell) pipelineStatus(statuses []int) int {
 func (sh *shell) waitFor(p *proc.Proc, s *script.Stmt) int {
 	status := sh.p.Wait(p)
 	sh.reportDeath(p, s)
+	sh.childEnded()
 	return status
 }
 

@@ -74,10 +74,11 @@ func (sh *shell) redirected(s *script.Stmt) (own bool) {
 	if len(s.Redirs) > 0 {
 		var saved savedFDs
 		defer saved.restore(sh.p)
-		if !sh.redirect(s.Redirs, &saved) {
+		if sh.line = s.Redirs[0].Line; !sh.redirect(s.Redirs, &saved) {
 			sh.status = 1
 			return true
 		}
+		sh.line = s.Line
 	}
 	return sh.compound(s)
 }

@@ -113,6 +113,9 @@ func (sh *shell) runPendingTraps() {
 	}
 }
 
+// childEnded runs the trap on CHLD when the shell has waited for a process.
+func (sh *shell) childEnded() { sh.runTrap(trapID(proc.SIGCHLD)) }
+
 // setTrap sets an action, of which "-" is the default and "" ignores a signal.
 func (sh *shell) setTrap(id trapID, action string) {
 	sh.parentTraps = nil

@@ -48,6 +48,9 @@ func (p *Printer) once(format string) {
 		case n > 0:
 			text, format = format[:n], format[n:]
 		case format[0] == '\\':
+			if strings.HasPrefix(format, `\x`) && span(format[2:], hexDigits) == 0 {
+				p.Errorf(`missing hex digit for \x`)
+			}
 			text, format = escape.Next(format[1:], escape.Format)
 		case strings.HasPrefix(format, "%%"):
 			text, format = "%", format[2:]

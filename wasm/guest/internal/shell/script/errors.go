@@ -26,16 +26,26 @@ func (s *source) unexpected(at int, token string) *Error {
 	return &Error{Line: s.lineAt(at), Message: "syntax error near unexpected token `" + token + "'", Quote: line}
 }
 
+// lacking names the construct behind an error, if bash accepts it.
+func lacking(err error) string {
+	switch text := err.Error(); {
+	case strings.Contains(text, "inline variables cannot be arrays"):
+		return "an array assignment before a command"
+	case strings.Contains(text, "not allowed in heredoc words"):
+		return "an expansion in a here-document's delimiter"
+	case strings.Contains(text, "cannot form a statement alone"):
+		return "! without a command"
+	}
+	return ""
+}
+
 func (s *source) describe(failed outcome) *Error {
-	text := failed.err.Error()
-	for _, lack := range [][2]string{
-		{"inline variables cannot be arrays", "an array assignment before a command"},
-		{"not allowed in heredoc words", "an expansion in a here-document's delimiter"},
-		{"cannot form a statement alone", "! without a command"},
-	} {
-		if strings.Contains(text, lack[0]) {
-			return &Error{Line: s.lineAt(failed.at), Message: lack[1] + " is not supported in this sandbox", Unsupported: lack[1]}
-		}
+	what := lacking(failed.err)
+	if strings.HasPrefix(s.text[failed.at:], "! ") && strings.HasSuffix(s.text[:failed.at], "time ") {
+		what = "time before !"
+	}
+	if what != "" {
+		return &Error{Line: s.lineAt(failed.at), Message: what + " is not supported in this sandbox", Unsupported: what}
 	}
 	if e := s.overlooked(failed); e != nil {
 		return e

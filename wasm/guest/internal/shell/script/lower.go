@@ -41,6 +41,14 @@ func (l *lowerer) stmt(stmt *syntax.Stmt) *Stmt {
 			}
 		}
 	}
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+		// Bash notes the line once it has looked one word ahead.
+		if len(call.Assigns) > 0 {
+			s.Line = l.lineAt(l.assignEnd(call.Assigns[0]) - 1)
+		} else {
+			s.Line = l.lineAt(offset(call.Args[min(1, len(call.Args)-1)].End()) - 1)
+		}
+	}
 	if s.Cmd == nil {
 		s.Cmd = l.command(stmt.Cmd)
 	}
@@ -224,7 +232,11 @@ func (l *lowerer) word(word *syntax.Word) *Word {
 
 // span reads text[from:to], which lies within node, as a word.
 func (l *lowerer) span(node syntax.Node, from, to int) *Word {
-	lex := lexer{place: l.placeOf(from), text: l.text[from:min(to, len(l.text))]}
+	return l.lexer(node, from, to).word(unquoted)
+}
+
+func (l *lowerer) lexer(node syntax.Node, from, to int) *lexer {
+	lex := &lexer{place: l.placeOf(from), text: l.text[from:min(to, len(l.text))]}
 	if strings.Contains(lex.text, "(") {
 		lex.parsed = map[int]substitution{}
 		syntax.Walk(node, func(node syntax.Node) bool {
@@ -244,11 +256,11 @@ func (l *lowerer) span(node syntax.Node, from, to int) *Word {
 			return false
 		})
 	}
-	return lex.word(unquoted)
+	return lex
 }
 
 func (l *lowerer) redirect(r *syntax.Redirect) *Redirect {
-	lowered := &Redirect{Op: r.Op.String(), Word: l.word(r.Word)}
+	lowered := &Redirect{Op: r.Op.String(), Word: l.word(r.Word), Line: l.lineAt(offset(r.OpPos))}
 	if r.N != nil {
 		lowered.FD = r.N.Value
 	}
@@ -268,9 +280,12 @@ func (l *lowerer) redirect(r *syntax.Redirect) *Redirect {
 		}
 		body = stripped.String()
 	}
-	if quoted {
+	switch {
+	case quoted || body == "":
 		lowered.Body = &Word{Source: body, Parts: []Part{{Text: body, Quoted: true}}}
-	} else {
+	case r.Op == syntax.Hdoc:
+		lowered.Body = l.lexer(r.Hdoc, from, from+len(body)).word(document)
+	default:
 		lowered.Body = l.placeOf(from).word(body, document)
 	}
 	return lowered

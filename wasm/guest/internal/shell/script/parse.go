@@ -51,7 +51,7 @@ func parse(text string, at place) *Script {
 	if result.err != nil {
 		result = src.attempt(true)
 	}
-	for result.err != nil {
+	for result.err != nil && lacking(result.err) == "" {
 		next, ok := src.repair(result)
 		if !ok {
 			break
@@ -104,7 +104,27 @@ func newSource(text string, at place) *source {
 			src.masked[i] = filler
 		}
 	}
+	if strings.Contains(text, "\\\n") {
+		src.endComments()
+	}
 	return src
+}
+
+// endComments hides a backslash at the end of a comment, which the grammar
+// would take to continue the line.
+func (s *source) endComments() {
+	end := 0
+	for line := range strings.Lines(s.text) {
+		if end += len(line); !strings.HasSuffix(line, "\\\n") {
+			continue
+		}
+		for i := Find(line, 0, "#"); i >= 0; i = Find(line, i+1, "#") {
+			// An odd quote mark suggests a string that began on an earlier line.
+			if (i == 0 || strings.Contains(" \t;", line[i-1:i])) && strings.Count(line[i:], `"`)%2 == 0 {
+				s.masked[end-2] = filler
+			}
+		}
+	}
 }
 
 func (s *source) lineAt(offset int) int {

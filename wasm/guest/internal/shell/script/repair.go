@@ -167,6 +167,13 @@ func (s *source) closeDocument(failed outcome) bool {
 		Message:    fmt.Sprintf("warning: here-document at line %d delimited by end-of-file (wanted `%s')", s.lineAt(failed.at), doc.delim),
 		Incomplete: true,
 	}
+	// Within $(...) the closing parenthesis may follow the delimiter.
+	if i := strings.Index(s.text[doc.from-1:], "\n"+doc.delim+")"); i >= 0 && strings.Contains(s.text[:failed.at], "$(") {
+		end := doc.from + i + len(doc.delim)
+		s.warning.Line = s.lineAt(end)
+		*s = *s.patched(patch{from: end, insert: "\n"})
+		return true
+	}
 	more := doc.delim + "\n"
 	if !strings.HasSuffix(s.text, "\n") {
 		more = "\n" + more

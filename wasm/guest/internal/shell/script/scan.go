@@ -128,8 +128,22 @@ func subscriptEnd(text string, open int) int {
 
 // delimiter returns the line that ends a here-document.
 func delimiter(word string) (line string, quoted bool) {
-	line = strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(word)
-	return line, line != word
+	var quote byte
+	var text []byte
+	for i := 0; i < len(word); i++ {
+		switch c := word[i]; {
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && c == '\\' && i+1 < len(word):
+			i++
+			fallthrough
+		default:
+			text = append(text, word[i])
+		}
+	}
+	return string(text), len(text) != len(word)
 }
 
 // documentEnd returns the offset of the delimiter's line, or -1.

@@ -100,6 +100,7 @@ type Redirect struct {
 	Word *Word
 	// Body is a here-document's.
 	Body *Word
+	Line int
 }
 
 // An Assign is name=value in any of its forms, or an element of a list.
