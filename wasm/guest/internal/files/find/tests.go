@@ -132,7 +132,7 @@ func (f *finder) parseTimeTest(word string) test {
 			age := float64(now.Sub(stamp(at.Info, word[1]))) / float64(unit)
 			switch b.sign {
 			case 1:
-				return age > oldest
+				return age >= oldest
 			case -1:
 				return age < b.value
 			}
