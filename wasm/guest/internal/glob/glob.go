@@ -46,6 +46,29 @@ func (p *Pattern) Match(name string) bool {
 // Prefixes returns the lengths of the prefixes of text that match, ascending.
 func (p *Pattern) Prefixes(text string) []int { return p.advance(p.nodes, text, []int{0}) }
 
+// Suffixes returns the lengths of the suffixes of text that match, ascending.
+// It is for a pattern without [Period].
+func (p *Pattern) Suffixes(text string) []int {
+	backwards := make([]byte, len(text))
+	for i := 0; i < len(text); {
+		_, size := utf8.DecodeRuneInString(text[i:])
+		i += copy(backwards[len(text)-i-size:], text[i:i+size])
+	}
+	return p.advance(reversed(p.nodes), string(backwards), []int{0})
+}
+
+func reversed(nodes []node) []node {
+	nodes = slices.Clone(nodes)
+	slices.Reverse(nodes)
+	for i, n := range nodes {
+		nodes[i].choices = nil
+		for _, choice := range n.choices {
+			nodes[i].choices = append(nodes[i].choices, reversed(choice))
+		}
+	}
+	return nodes
+}
+
 // Literal returns the only text that matches, if the pattern has no wildcards.
 func (p *Pattern) Literal() (string, bool) {
 	var text strings.Builder

@@ -48,6 +48,12 @@ func TestPrefixes(t *testing.T) {
 	}
 }
 
+func TestSuffixes(t *testing.T) {
+	if got := Compile(".@(t*|éz)", Extended).Suffixes("a.tar.éz"); !slices.Equal(got, []int{4, 8}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestEscapedTextIsLiteral(t *testing.T) {
 	const text = `a*[b-c]?\@(d|e)`
 	if got, ok := Compile(Escape(text), Extended).Literal(); !ok || got != text {

@@ -101,9 +101,7 @@ func (p *Proc) Become(args []string) error {
 // returns that program for the caller to run.
 func (p *Proc) Replace(file string, args, env []string) (Program, error) {
 	// Others may read Args at any time, so a stand-in does the loading.
-	loader := p.Fork()
-	defer loader.Discard()
-	loader.Args = args
+	loader := &Proc{System: p.System, Args: args, Dir: p.Dir, fds: p.fds}
 	main, err := loader.load(file, 0)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -142,6 +143,7 @@ func (p *Proc) Start(main Program) error {
 		return err
 	}
 	go func() {
+		reserveStack()
 		p.status = p.guard(main)
 		if p.signals.fatal == 0 {
 			p.status = p.guard(func(p *Proc) int { p.Flush(); return p.status })
@@ -151,6 +153,15 @@ func (p *Proc) Start(main Program) error {
 		close(p.done)
 	}()
 	return nil
+}
+
+// reserveStack grows a new goroutine's stack in one step, while there is
+// nothing on it to move. In WebAssembly each later doubling is slow.
+//
+//go:noinline
+func reserveStack() {
+	var room [10 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // guard runs main, and turns any panic into an exit status.

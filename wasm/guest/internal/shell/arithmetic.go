@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -29,17 +30,14 @@ func (n numbers) Load(at arith.Location) string {
 	return value
 }
 
-func (n numbers) Store(at arith.Location, value int64) {
-	if !n.sh.store(at, strconv.FormatInt(value, 10), false) {
-		// The message is out already.
-		panic(arith.Error(""))
-	}
+func (n numbers) Store(at arith.Location, value int64) bool {
+	return n.sh.store(at, strconv.FormatInt(value, 10), false)
 }
 
 // calculate evaluates an expression, and reports an error after a prefix.
 func (sh *shell) calculate(expr, prefix string) (int64, bool) {
 	value, err := arith.Eval(expr, numbers{sh})
-	if err != nil && err.Error() != "" {
+	if err != nil && !errors.Is(err, arith.ErrStore) {
 		sh.errorf("%s%v", prefix, err)
 	}
 	return value, err == nil
@@ -48,7 +46,7 @@ func (sh *shell) calculate(expr, prefix string) (int64, bool) {
 func (sh *shell) mustEvaluate(expr string) int64 {
 	value, ok := sh.calculate(expr, "")
 	if !ok {
-		panic(abort{})
+		sh.abort()
 	}
 	return value
 }

@@ -128,7 +128,7 @@ func (c *call) exec() int {
 		return 0
 	}
 	c.cmd.args = slices.Clone(c.args)
-	var status int
+	status, ran := 0, false
 	switch file, err := c.findProgram(c.args[0]); {
 	case err != nil && strings.Contains(c.args[0], "/"):
 		c.errorf("%s: %v", path.Clean(c.p.Abs(c.args[0])), err)
@@ -138,12 +138,12 @@ func (c *call) exec() int {
 		c.failf("%s: not found", c.args[0])
 		status = 127
 	case c.has('c'):
-		status = c.become(file, c.cmd, nil)
+		status, ran = c.become(file, c.cmd, nil)
 	default:
 		c.cmd.args[0] = cmp.Or(c.flags['a'], c.args[0])
-		status = c.become(file, c.cmd, c.environment(file))
+		status, ran = c.become(file, c.cmd, c.environment(file))
 	}
-	if !c.options.on[execfail] {
+	if ran || !c.options.on[execfail] {
 		c.exit(status)
 	}
 	return status

@@ -104,7 +104,7 @@ func (sh *shell) expandDefault(out []piece, p *script.Param, value paramValue, i
 			sh.abortf("$%s: cannot assign in this way", p.Name)
 		}
 		if !sh.store(value.at, sh.text(p.Arg), false) {
-			panic(abort{})
+			sh.abort()
 		}
 		return append(out, piece{sh.load(value.at), resultKind(isQuoted)})
 	case op == "?":

@@ -27,7 +27,7 @@ func (sh *shell) operate(p *script.Param, value paramValue) paramValue {
 		return sh.transform(p.Op[1], value)
 	case '#', '%':
 		pattern := glob.Compile(sh.pattern(p.Arg), sh.matchFlags()&glob.Extended)
-		change = func(text string) string { return sh.trim(text, pattern, p.Op) }
+		change = func(text string) string { return trim(text, pattern, p.Op) }
 	case '/':
 		change = sh.replacer(p)
 	default:
@@ -38,35 +38,24 @@ func (sh *shell) operate(p *script.Param, value paramValue) paramValue {
 	return value
 }
 
-func (sh *shell) trim(text string, pattern *glob.Pattern, op string) string {
+// trim is ${a#b}, ${a##b}, ${a%b} and ${a%%b}.
+func trim(text string, pattern *glob.Pattern, op string) string {
+	find := pattern.Prefixes
 	if op[0] == '%' {
-		if start, ok := sh.suffix(text, pattern, op == "%%"); ok {
-			return text[:start]
-		}
+		find = pattern.Suffixes
+	}
+	lengths := find(text)
+	if len(lengths) == 0 {
 		return text
 	}
-	switch ends := pattern.Prefixes(text); {
-	case len(ends) == 0:
-		return text
-	case op == "#":
-		return text[ends[0]:]
-	default:
-		return text[ends[len(ends)-1]:]
+	n := lengths[0]
+	if len(op) == 2 {
+		n = slices.Max(lengths)
 	}
-}
-
-// suffix returns where the longest or the shortest suffix that matches starts.
-func (sh *shell) suffix(text string, pattern *glob.Pattern, longest bool) (start int, ok bool) {
-	for i := range len(text) + 1 {
-		sh.p.Yield()
-		if start = len(text) - i; longest {
-			start = i
-		}
-		if (start == len(text) || utf8.RuneStart(text[start])) && pattern.Match(text[start:]) {
-			return start, true
-		}
+	if op[0] == '%' {
+		return text[:len(text)-n]
 	}
-	return 0, false
+	return text[n:]
 }
 
 // replacer is ${a/b/c} and its kin.
@@ -80,10 +69,13 @@ func (sh *shell) replacer(p *script.Param) func(string) string {
 		op, source = op+source[:1], source[1:]
 	}
 	pattern, with := glob.Compile(source, sh.matchFlags()), sh.replacement(p.Arg2)
+	literal, plain := pattern.Literal()
+	plain = plain && literal != "" && !sh.options.on[nocasematch]
 	return func(text string) string {
 		switch op {
 		case "/%":
-			if start, ok := sh.suffix(text, pattern, true); ok {
+			if lengths := pattern.Suffixes(text); len(lengths) > 0 {
+				start := len(text) - slices.Max(lengths)
 				return text[:start] + with(text[start:])
 			}
 		case "/#":
@@ -91,6 +83,9 @@ func (sh *shell) replacer(p *script.Param) func(string) string {
 				return with(text[:ends[len(ends)-1]]) + text[ends[len(ends)-1]:]
 			}
 		default:
+			if plain && op == "//" {
+				return strings.ReplaceAll(text, literal, with(literal))
+			}
 			if text == "" && source != "" && pattern.Match("") {
 				return with("")
 			}
@@ -288,7 +283,7 @@ func (sh *shell) now() time.Time {
 	zone, known := datetime.Zone(sh.get("TZ"))
 	if !known {
 		sh.unsupported("the time zone " + sh.get("TZ"))
-		panic(abort{})
+		sh.abort()
 	}
 	return time.Now().In(zone)
 }

@@ -20,8 +20,8 @@ type shell struct {
 	p *proc.Proc
 
 	// breaks and continues count the loops still to be left.
-	breaks, continues int
-	returning         bool
+	breaks, continues   int
+	returning, aborting bool
 	// last, if it comes to run a program, may run it in this very process.
 	last *script.Stmt
 	// pipes are the descriptors of the current process substitutions.
@@ -128,12 +128,15 @@ func (sh *shell) errorf(format string, args ...any) {
 	sh.p.Eprintf("%s%s\n", sh.where(), fmt.Sprintf(format, args...))
 }
 
-// abort is the panic that drops the rest of the current line of commands.
-type abort struct{}
+// abort drops the rest of the current line of commands.
+func (sh *shell) abort() {
+	sh.aborting = true
+	panic("abort")
+}
 
 func (sh *shell) abortf(format string, args ...any) {
 	sh.errorf(format, args...)
-	panic(abort{})
+	sh.abort()
 }
 
 // abandon is an abort that also drops the rest of the script that -c gave.
@@ -141,7 +144,7 @@ func (sh *shell) abandon() {
 	if sh.input == "c" {
 		sh.exit(1)
 	}
-	panic(abort{})
+	sh.abort()
 }
 
 // fatalf ends the shell over a parameter that must be set.
@@ -184,12 +187,10 @@ func (sh *shell) live(body func()) int {
 func (sh *shell) attempt(body func()) (ok bool) {
 	lenient, loops := sh.lenient, sh.loops
 	defer func() {
-		switch cause := recover(); cause {
-		case nil:
-		case abort{}:
-			sh.status, sh.lenient, sh.loops = 1, lenient, loops
-		default:
-			panic(cause)
+		// To recover other panics and raise them again at each level of a deep
+		// recursion would take quadratic time.
+		if sh.aborting && recover() != nil {
+			sh.aborting, sh.status, sh.lenient, sh.loops = false, 1, lenient, loops
 		}
 	}()
 	body()
@@ -246,12 +247,16 @@ func (sh *shell) finish(stmts []*script.Stmt) {
 // nest counts one more level of functions, eval or source, until the result is
 // called.
 func (sh *shell) nest(name string) func() {
-	limit := deepest
-	if n, err := strconv.Atoi(sh.get("FUNCNEST")); err == nil && n > 0 {
-		limit = min(limit, n)
+	const message = "%s: maximum function nesting level exceeded (%d)"
+	if sh.depth >= deepest {
+		// Bash would go on until it crashed, so no caller carries on here either.
+		sh.errorf(message, name, deepest)
+		sh.exit(1)
 	}
-	if sh.depth >= limit {
-		sh.abortf("%s: maximum function nesting level exceeded (%d)", name, limit)
+	if setting := sh.get("FUNCNEST"); setting != "" {
+		if n, _ := strconv.Atoi(setting); n > 0 && sh.depth >= n {
+			sh.abortf(message, name, n)
+		}
 	}
 	sh.depth++
 	return func() { sh.depth-- }

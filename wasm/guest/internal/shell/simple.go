@@ -106,7 +106,7 @@ func mapped(texts []string, change func(string) string) []string {
 func (sh *shell) assignOnly(s *script.Stmt, c *script.Simple, saved *savedFDs) int {
 	for _, a := range c.Assigns {
 		if !sh.assign(a) {
-			panic(abort{})
+			sh.abort()
 		}
 	}
 	sh.lastArg = ""
@@ -178,7 +178,8 @@ func (sh *shell) dispatch(cmd command) int {
 		return sh.notFound(cmd, err)
 	}
 	if cmd.final && len(sh.traps) == 0 {
-		return sh.become(file, cmd, sh.environment(file))
+		status, _ := sh.become(file, cmd, sh.environment(file))
+		return status
 	}
 	child := sh.fork()
 	child.Env = sh.environment(file)
@@ -188,16 +189,15 @@ func (sh *shell) dispatch(cmd command) int {
 	return sh.waitFor(child, cmd.stmt)
 }
 
-// become replaces the shell by a program. It returns only if that fails.
-func (sh *shell) become(file string, cmd command, env []string) int {
+// become runs a program in place of the shell, which must do nothing after it.
+func (sh *shell) become(file string, cmd command, env []string) (status int, ran bool) {
 	main, err := sh.p.Replace(file, cmd.args, env)
 	if err != nil {
-		return sh.cannotExecute(file, err)
+		return sh.cannotExecute(file, err), false
 	}
 	cmd.saved.keep()
 	sh.traps = nil
-	sh.p.Exit(main(sh.p) & 0xff)
-	return 0
+	return main(sh.p) & 0xff, true
 }
 
 func (sh *shell) notFound(cmd command, err error) int {

@@ -3,6 +3,7 @@
 package arith
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
@@ -13,7 +14,8 @@ type Vars interface {
 	// Locate evaluates a reference's subscript, once.
 	Locate(reference string) Location
 	Load(Location) string
-	Store(Location, int64)
+	// Store reports whether it could, and if not says why itself.
+	Store(Location, int64) bool
 }
 
 // A Location is a variable or one of its elements.
@@ -23,10 +25,19 @@ type Location struct {
 	Element   bool
 }
 
-// An Error is an error in an expression, in bash's words.
-type Error string
+// ErrStore is the error after [Vars.Store] has failed. Any other is in bash's words.
+var ErrStore = errors.New("cannot assign")
 
-func (e Error) Error() string { return string(e) }
+// An evaluation is what the parsers of an expression and of its variables share.
+type evaluation struct {
+	vars Vars
+	err  error
+}
+
+func (e *evaluation) stop(err error) {
+	e.err = err
+	panic(err)
+}
 
 // deepest bounds the nesting of parentheses, operators and variables together.
 const deepest = 1024
@@ -36,23 +47,20 @@ func Eval(expr string, vars Vars) (value int64, err error) {
 	if n, ok := decimal(expr); ok {
 		return n, nil
 	}
+	e := &evaluation{vars: vars}
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case Error:
-			err = cause
-		default:
-			panic(cause)
+		if e.err != nil && recover() != nil {
+			err = e.err
 		}
 	}()
-	return eval(expr, vars, 0), nil
+	return e.eval(expr, 0), nil
 }
 
-func eval(expr string, vars Vars, depth int) int64 {
+func (e *evaluation) eval(expr string, depth int) int64 {
 	if n, ok := decimal(expr); ok {
 		return n
 	}
-	p := parser{text: strings.TrimLeft(expr, blanks), vars: vars, depth: depth}
+	p := parser{text: skipBlanks(expr), evaluation: e, depth: depth}
 	if p.next(); p.token == "" {
 		return 0
 	}
@@ -76,8 +84,8 @@ func decimal(text string) (n int64, ok bool) {
 
 // A parser evaluates as it reads.
 type parser struct {
+	*evaluation
 	text string
-	vars Vars
 	// token is "" at the end. It starts at start, or the last one did.
 	token      string
 	start, pos int
@@ -89,7 +97,7 @@ type parser struct {
 func (p *parser) fail(message string) { p.failAt(p.start, message) }
 
 func (p *parser) failAt(at int, message string) {
-	panic(Error(p.text + ": " + message + ` (error token is "` + p.text[at:] + `")`))
+	p.stop(errors.New(p.text + ": " + message + ` (error token is "` + p.text[at:] + `")`))
 }
 
 func (p *parser) comma() int64 {
@@ -113,7 +121,7 @@ func (p *parser) enter() {
 
 func (p *parser) assignment() (value int64) {
 	p.enter()
-	if op := operatorAt(strings.TrimLeft(p.text[p.pos:], blanks)); p.atName() && assigns(op) {
+	if op := operatorAt(skipBlanks(p.text[p.pos:])); p.atName() && assigns(op) {
 		target := p.locate()
 		if p.next(); op != "=" {
 			value = p.load(target)
@@ -236,11 +244,11 @@ func (p *parser) load(at Location) int64 {
 	if p.skipping > 0 {
 		return 0
 	}
-	return eval(p.vars.Load(at), p.vars, p.depth)
+	return p.eval(p.vars.Load(at), p.depth)
 }
 
 func (p *parser) store(at Location, value int64) {
-	if p.skipping == 0 {
-		p.vars.Store(at, value)
+	if p.skipping == 0 && !p.vars.Store(at, value) {
+		p.stop(ErrStore)
 	}
 }

@@ -6,18 +6,23 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
 )
 
-const (
-	blanks = " \t\n"
-	digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_"
-)
+const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_"
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// skipBlanks is strings.TrimLeft without the cost of setting it up.
+func skipBlanks(text string) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\t' || text[0] == '\n') {
+		text = text[1:]
+	}
+	return text
+}
 
 // next moves to the next token.
 func (p *parser) next() {
 	afterName := p.atName()
 	afterOperand := afterName || p.token == ")" || p.token != "" && isDigit(p.token[0])
-	rest := strings.TrimLeft(p.text[p.pos:], blanks)
+	rest := skipBlanks(p.text[p.pos:])
 	if p.token = ""; rest == "" {
 		return
 	}
@@ -30,7 +35,9 @@ func (p *parser) next() {
 		}
 	case n > 0:
 	case isDigit(rest[0]):
-		n = len(rest) - len(strings.TrimLeft(rest, digits+"#"))
+		for n < len(rest) && (isDigit(rest[n]) || rest[n] == '#' || rest[n] == '@' || script.IsName(rest[n:n+1])) {
+			n++
+		}
 	default:
 		op := operatorAt(rest)
 		if n = len(op); n == 0 && afterOperand {
@@ -39,7 +46,7 @@ func (p *parser) next() {
 			p.fail("syntax error: operand expected")
 		}
 		// Away from a name, ++ and -- are two signs.
-		if (op == "++" || op == "--") && !afterName && script.NameLength(strings.TrimLeft(rest[2:], blanks)) == 0 {
+		if (op == "++" || op == "--") && !afterName && script.NameLength(skipBlanks(rest[2:])) == 0 {
 			n = 1
 		}
 	}
@@ -62,6 +69,9 @@ func operatorAt(text string) string {
 
 // number returns the value of the current token.
 func (p *parser) number() (value int64) {
+	if n, ok := decimal(p.token); ok {
+		return n
+	}
 	fail := func(message string) {
 		p.text = p.text[:p.pos]
 		p.fail(message)
