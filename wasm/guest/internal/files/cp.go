@@ -55,7 +55,19 @@ func cp(p *proc.Proc) int {
 	if c.follow == 0 && (!c.recursive || c.hardLink) {
 		c.follow = 'L'
 	}
+	sources := map[string]string{}
 	return c.each(operands, func(source, dest string) {
+		if earlier, again := sources[dest]; again && !c.keepsBackups() && c.overwrite != overwriteNever && !paths.IsDir(p, source) && paths.Exists(p, dest) {
+			if earlier == source {
+				p.Errorf("warning: source file %s specified more than once", quote.Always(source))
+			} else {
+				c.failBoth("will not overwrite just-created %s with %s", dest, source)
+			}
+			return
+		}
+		if paths.Exists(p, source) {
+			sources[dest] = source
+		}
 		c.source, c.dest, c.made, c.open = source, dest, map[uint64]bool{}, map[uint64]bool{}
 		if c.parents {
 			c.copyAncestors()

@@ -25,7 +25,8 @@ func mv(p *proc.Proc) int {
 		if !pl.Check(err, "cannot stat", source) {
 			return
 		}
-		backup, ok := "", true
+		var backup string
+		var ok bool
 		switch to, err := p.Lstat(dest); {
 		case err != nil:
 			ok = errors.Is(err, vfs.ENOENT) || pl.Check(err, "cannot stat", dest)

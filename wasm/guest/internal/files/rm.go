@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/attr"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/files/job"
@@ -56,6 +57,9 @@ func rm(p *proc.Proc) int {
 	}
 	root, _ := p.Stat("/")
 	for _, name := range names {
+		if strings.HasSuffix(name, "//") {
+			name = paths.Join(paths.Trim(name), "")
+		}
 		info, err := p.Lstat(name)
 		switch base := paths.Base(name); {
 		case err == nil && r.recursive && (base == "." || base == ".."):

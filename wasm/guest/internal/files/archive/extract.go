@@ -27,14 +27,16 @@ func (a *archiver) each(visit func(*tar.Header, io.Reader)) {
 		a.abortf("%s: Cannot open: %v", shown(a.archive), err)
 	}
 	defer f.Close()
-	r := tar.NewReader(a.uncompressed(bufio.NewReader(f)))
+	in := bufio.NewReader(f)
+	_, empty := in.Peek(1)
+	r := tar.NewReader(a.uncompressed(in))
 	for first := true; ; first = false {
 		h, err := r.Next()
 		switch {
 		case err == nil:
 			visit(h, r)
 			continue
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF) && empty == nil:
 		case first:
 			a.Failf("This does not look like a tar archive")
 		case errors.Is(err, tar.ErrHeader):

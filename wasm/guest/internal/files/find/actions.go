@@ -11,6 +11,7 @@ import (
 func (f *finder) parseAction(word string) (action test) {
 	switch word {
 	case "-prune":
+		f.prunes = true
 		return func(at *file) bool { at.pruned = true; return true }
 	case "-quit":
 		return func(*file) bool { f.quit = true; return true }
@@ -26,7 +27,7 @@ func (f *finder) parseAction(word string) (action test) {
 		f.atEnd = append(f.atEnd, func() { out.Close() })
 		action = f.printer("-"+word[2:], out)
 	case "-delete":
-		f.depthFirst, action = true, f.delete
+		f.deletes, action = true, f.delete
 	case "-exec", "-execdir", "-ok", "-okdir":
 		action = f.parseCommand(word)
 	default:

@@ -35,6 +35,8 @@ type finder struct {
 	depthFirst, quit   bool
 	// hasAction is set if the expression replaces the default -print.
 	hasAction bool
+	// deletes and prunes are set if the expression has those actions.
+	deletes, prunes bool
 	// now is the time from which ages count.
 	now       time.Time
 	regexType string
@@ -77,6 +79,11 @@ func Find(p *proc.Proc) int {
 		roots = []string{"."}
 	}
 	expression := f.parse()
+	if f.deletes && f.prunes && !f.depthFirst {
+		p.Fatalf(1, "The -delete action automatically turns on -depth, but -prune does nothing when -depth is in effect.  "+
+			"If you want to carry on anyway, just explicitly use the -depth option.")
+	}
+	f.depthFirst = f.depthFirst || f.deletes
 	for _, root := range roots {
 		f.walk(&file{path: root, root: root}, nil, expression)
 	}

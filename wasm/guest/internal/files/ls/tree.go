@@ -50,6 +50,9 @@ func Tree(p *proc.Proc) int {
 	}
 	var total int64
 	for _, name := range roots {
+		if t.fullPath {
+			name = paths.Trim(name)
+		}
 		root := t.describe(name, name)
 		if root.folder {
 			t.read(root, 1)

@@ -45,7 +45,7 @@ func isJSON(text string) bool {
 	return text != "" && (text[0] == '{' || text[0] == '[') && json.Valid([]byte(text))
 }
 
-// isCSV reports whether the first lines, two or more, have the same three or more fields.
+// isCSV reports whether the first lines, three or more, have the same two or more fields.
 func isCSV(text string) bool {
 	lines, want, commas, quoted := 0, 0, 0, false
 	for i := 0; i < len(text) && lines < 10; i++ {
@@ -55,13 +55,13 @@ func isCSV(text string) bool {
 		case c == ',' && !quoted:
 			commas++
 		case c == '\n' && !quoted:
-			if want = cmp.Or(want, commas); commas != want || want < 2 {
+			if want = cmp.Or(want, commas); commas != want || want == 0 {
 				return false
 			}
 			lines, commas = lines+1, 0
 		}
 	}
-	return lines >= 2
+	return lines > 2
 }
 
 func language(text string) (name, mediaType string) {

@@ -42,6 +42,9 @@ type parser struct {
 	*proc.Proc
 	lines []string
 	at    int
+	// cutShort is set if a last line without a newline was dropped.
+	cutShort bool
+	keepCR   bool
 }
 
 func (r *parser) peek() string {
@@ -49,6 +52,13 @@ func (r *parser) peek() string {
 		return ""
 	}
 	return r.lines[r.at]
+}
+
+func (r *parser) warnIfCutShort() {
+	if r.cutShort {
+		r.cutShort = false
+		r.Print("patch unexpectedly ends in middle of line\n")
+	}
 }
 
 func (r *parser) malformed() {
@@ -69,6 +79,13 @@ func (r *parser) nextSection() *section {
 		return nil
 	}
 	s.preamble, s.line = r.lines[start:r.at], r.at+1
+	if s.format != 0 && !r.keepCR && strings.HasSuffix(r.lines[max(r.at-1, 0)], "\r\n") {
+		// The header shows that the whole patch was converted, not just the file's lines.
+		r.Print("(Stripping trailing CRs from patch; use --binary to disable.)\n")
+		for i, line := range r.lines[r.at:] {
+			r.lines[r.at+i] = strings.Replace(line, "\r\n", "\n", 1)
+		}
+	}
 	return s
 }
 
@@ -184,6 +201,9 @@ func (r *parser) unified() *hunk {
 	for r.at++; oldLeft > 0 || newLeft > 0; {
 		// Editors drop blank lines from the end of a patch, and the space from a blank line.
 		line := cmp.Or(r.peek(), "\n")
+		if r.peek() == "" {
+			r.warnIfCutShort()
+		}
 		if r.peek() == "" && newLeft > 3 {
 			r.Fatalf(trouble, "**** unexpected end of file in patch")
 		}

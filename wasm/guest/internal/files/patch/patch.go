@@ -26,7 +26,7 @@ type patcher struct {
 	strip, fuzz                        int
 	reverse, forward, force, batch     bool
 	silent, dryRun, removeEmpty, loose bool
-	backup, noMismatchBackup           bool
+	backup, noMismatchBackup, binary   bool
 	// written holds the backups and outputs made so far, which are not made afresh.
 	written map[string]bool
 }
@@ -39,10 +39,10 @@ func Patch(p *proc.Proc) int {
 	if err != nil {
 		p.Fatalf(trouble, "**** Can't open patch file %s : %v", quote.Shell(source), err)
 	}
-	t.input = &parser{Proc: p, lines: slices.Collect(strings.Lines(string(data)))}
+	t.input = &parser{Proc: p, keepCR: t.binary, lines: slices.Collect(strings.Lines(string(data)))}
 	if len(data) > 0 && data[len(data)-1] != '\n' {
 		t.input.lines = t.input.lines[:len(t.input.lines)-1]
-		defer t.sayf("patch unexpectedly ends in middle of line\n")
+		t.input.cutShort = true
 	}
 	s := t.input.nextSection()
 	if s == nil && len(data) > 0 {
@@ -51,6 +51,7 @@ func Patch(p *proc.Proc) int {
 	for ; s != nil; s = t.input.nextSection() {
 		(&attempt{patcher: t, section: s}).run()
 	}
+	t.input.warnIfCutShort()
 	return t.Status
 }
 
@@ -88,7 +89,8 @@ func (t *patcher) parseOptions() (source string) {
 		}
 		t.Dir = dir
 	})
-	opts.Ignore("u,unified,c,context,n,normal,binary,backup-if-mismatch")
+	opts.Bool(&t.binary, "binary", "keep the patch's carriage returns")
+	opts.Ignore("u,unified,c,context,n,normal,backup-if-mismatch")
 	operands := opts.Parse()
 	job.AtMost(opts, operands, 2)
 	for i, operand := range operands {
