@@ -16,8 +16,9 @@ type numbers struct{ sh *shell }
 func (n numbers) Locate(reference string) arith.Location {
 	if strings.HasSuffix(reference, "]") {
 		defer n.sh.nest(reference)()
+		return n.sh.locateText(reference)
 	}
-	return n.sh.locateText(reference)
+	return n.sh.locate(reference, nil)
 }
 
 func (n numbers) Load(at arith.Location) string {

@@ -78,6 +78,11 @@ func (sh *shell) storeIn(scope int, at arith.Location, value string, appending b
 		sh.errorf("%s[%s]: bad array subscript", at.Name, subscript)
 		return false
 	}
+	if v != nil && v.owner == sh.owner && v.attrs == 0 && !at.Element && !appending && !sh.options.on[allexport] {
+		v.setText(value)
+		sh.changed(at.Name, value, false)
+		return true
+	}
 	old, _ := v.at(at)
 	switch {
 	case v.is(attrInteger):

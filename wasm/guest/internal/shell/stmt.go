@@ -39,7 +39,7 @@ func (sh *shell) test(stmts ...*script.Stmt) bool {
 func (sh *shell) stmt(s *script.Stmt) {
 	sh.p.Yield()
 	sh.line = s.Line
-	_, trapped := sh.traps[trapErr]
+	trapped := len(sh.traps) > 0 && sh.traps[trapErr] != ""
 	if s.Negated {
 		sh.lenient++
 	}

@@ -74,6 +74,9 @@ func (sh *shell) restoreTraps(hidden map[trapID]string) {
 }
 
 func (sh *shell) runTrap(id trapID) {
+	if len(sh.traps) == 0 {
+		return
+	}
 	if action := sh.traps[id]; action != "" && sh.inTrap != id {
 		sh.runAction(id, action)
 	}

@@ -5,8 +5,6 @@ package arith
 import (
 	"errors"
 	"strings"
-
-	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
 )
 
 // Vars is the shell's variables. A reference is a name, or name[subscript].
@@ -90,6 +88,9 @@ type parser struct {
 	token      string
 	start, pos int
 	depth      int
+	// atName and level say if the token is a name, and its precedence.
+	atName bool
+	level  int
 	// skipping is above 0 in a branch that is not taken.
 	skipping int
 }
@@ -121,7 +122,7 @@ func (p *parser) enter() {
 
 func (p *parser) assignment() (value int64) {
 	p.enter()
-	if op := operatorAt(skipBlanks(p.text[p.pos:])); p.atName() && assigns(op) {
+	if op := operatorAt(skipBlanks(p.text[p.pos:])); p.atName && assigns(op) {
 		target := p.locate()
 		if p.next(); op != "=" {
 			value = p.load(target)
@@ -172,14 +173,17 @@ func (p *parser) conditional() int64 {
 func (p *parser) binary(lowest int) int64 {
 	p.enter()
 	left := p.unary()
-	for level := precedence(p.token); level >= lowest; level = precedence(p.token) {
+	for level := p.level; level >= lowest; level = p.level {
 		op := p.token
 		if p.next(); op != "**" {
 			level++
 		}
 		at := p.start
-		taken := (op != "&&" || left != 0) && (op != "||" || left == 0)
-		left = p.apply(op, left, p.branch(taken, func() int64 { return p.binary(level) }), at)
+		if op == "&&" && left == 0 || op == "||" && left != 0 {
+			left = p.apply(op, left, p.branch(false, func() int64 { return p.binary(level) }), at)
+		} else {
+			left = p.apply(op, left, p.binary(level), at)
+		}
 	}
 	p.depth--
 	return left
@@ -195,7 +199,7 @@ func (p *parser) unary() (value int64) {
 		p.depth--
 		return prefix(op, value)
 	case "++", "--":
-		if p.next(); !p.atName() {
+		if p.next(); !p.atName {
 			p.fail("syntax error: operand expected")
 		}
 		target := p.locate()
@@ -215,7 +219,7 @@ func (p *parser) unary() (value int64) {
 
 func (p *parser) operand() (value int64) {
 	switch {
-	case p.atName():
+	case p.atName:
 		target := p.locate()
 		p.next()
 		if value = p.load(target); p.token == "++" || p.token == "--" {
@@ -230,8 +234,6 @@ func (p *parser) operand() (value int64) {
 	}
 	return value
 }
-
-func (p *parser) atName() bool { return script.NameLength(p.token) > 0 }
 
 func (p *parser) locate() Location {
 	if p.skipping > 0 {

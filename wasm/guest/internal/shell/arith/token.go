@@ -20,15 +20,15 @@ func skipBlanks(text string) string {
 
 // next moves to the next token.
 func (p *parser) next() {
-	afterName := p.atName()
+	afterName := p.atName
 	afterOperand := afterName || p.token == ")" || p.token != "" && isDigit(p.token[0])
 	rest := skipBlanks(p.text[p.pos:])
-	if p.token = ""; rest == "" {
+	if p.token, p.atName, p.level = "", false, 0; rest == "" {
 		return
 	}
 	p.start = len(p.text) - len(rest)
 	n := script.NameLength(rest)
-	switch {
+	switch p.atName = n > 0; {
 	case n > 0 && strings.HasPrefix(rest[n:], "["):
 		if n = script.Find(rest, n+1, "]") + 1; n == 0 {
 			p.fail("bad array subscript")
@@ -49,22 +49,36 @@ func (p *parser) next() {
 		if (op == "++" || op == "--") && !afterName && script.NameLength(skipBlanks(rest[2:])) == 0 {
 			n = 1
 		}
+		p.level = precedence(rest[:n])
 	}
 	p.token, p.pos = rest[:n], p.start+n
 }
 
 func operatorAt(text string) string {
-	for n := min(3, len(text)); n > 0; n-- {
-		switch op := text[:n]; op {
-		case "=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^=", "++", "--", "!", "~", "(", ")", "?", ":", ",":
-			return op
-		default:
-			if precedence(op) > 0 {
-				return op
-			}
-		}
+	if text == "" {
+		return ""
 	}
-	return ""
+	n := 1
+	follows := func(c byte) bool { return n < len(text) && text[n] == c }
+	switch c := text[0]; c {
+	case '(', ')', '?', ':', ',', '~':
+		return text[:1]
+	case '+', '-', '*', '&', '|':
+		if follows(c) {
+			return text[:2]
+		}
+	case '<', '>':
+		if follows(c) {
+			n++
+		}
+	case '/', '%', '^', '=', '!':
+	default:
+		return ""
+	}
+	if follows('=') {
+		n++
+	}
+	return text[:n]
 }
 
 // number returns the value of the current token.

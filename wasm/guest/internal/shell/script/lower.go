@@ -89,6 +89,10 @@ func (l *lowerer) command(cmd syntax.Command) any {
 		}
 		return lowered
 	case *syntax.FuncDecl:
+		if c.Name == nil {
+			l.err = l.unexpected(offset(c.Pos()), ")")
+			break
+		}
 		if _, simple := c.Body.Cmd.(*syntax.CallExpr); simple && l.err == nil {
 			l.err = l.unexpected(offset(c.Body.Pos()), tokenAt(l.text, offset(c.Body.Pos())))
 		}
