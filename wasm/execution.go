@@ -20,9 +20,9 @@ import (
 // What things cost on the sandbox's clock: about what they take on a slow
 // machine. Recorded runs depend on these.
 const (
-	// A step of Go's code is several times as long as one of a C program.
+	// The steps are those of the shell and of CPython.
 	guestStepTime  = 32 * time.Nanosecond
-	moduleStepTime = 6 * time.Nanosecond
+	moduleStepTime = 16 * time.Nanosecond
 	wordTime       = 4 * time.Nanosecond
 	callTime       = 500 * time.Nanosecond
 	// turnTime passes before each command.

@@ -16,7 +16,7 @@ import (
 
 const (
 	wasiModule        = "wasi_snapshot_preview1"
-	largestIdleMemory = 15 << 20
+	largestIdleMemory = 14 << 20
 )
 
 // An instance is the guest, started.
