@@ -90,13 +90,15 @@ func (c *call) let() int {
 	if len(c.operands()) == 0 {
 		return c.failf("expression expected")
 	}
-	value, ok := int64(0), true
+	status := 0
 	for _, expr := range c.operands() {
-		if value, ok = c.calculate(expr, "let: "); !ok {
-			break
+		value, ok := c.calculate(expr, "let: ")
+		if !ok {
+			return 1
 		}
+		status = failed(value == 0)
 	}
-	return failed(value == 0)
+	return status
 }
 
 // parseInteger reads a decimal number, which may have blanks around it.

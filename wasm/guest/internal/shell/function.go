@@ -173,8 +173,9 @@ func (c *call) leaveLoop() int {
 		c.failf("only meaningful in a `for', `while', or `until' loop")
 		return 0
 	}
-	n, ok := int64(1), true
+	n := int64(1)
 	if args := c.operands(); len(args) > 0 {
+		var ok bool
 		if n, ok = parseInteger(args[0]); !ok {
 			c.failf("%s: numeric argument required", args[0])
 			c.exit(c.status | 128)
@@ -194,8 +195,9 @@ func (c *call) leaveLoop() int {
 }
 
 func (c *call) shift() int {
-	n, ok := int64(1), true
+	n := int64(1)
 	if args := c.operands(); len(args) > 0 {
+		var ok bool
 		if n, ok = parseInteger(args[0]); !ok {
 			return c.failf("%s: numeric argument required", args[0])
 		}

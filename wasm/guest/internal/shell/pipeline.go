@@ -88,9 +88,9 @@ func (sh *shell) waitFor(p *proc.Proc, s *script.Stmt) int {
 }
 
 func (sh *shell) reportDeath(p *proc.Proc, s *script.Stmt) {
-	switch sig := p.KilledBy(); {
-	case sig == 0 || sig == proc.SIGINT || sig == proc.SIGPIPE:
-	case sig == proc.SIGTERM:
+	switch sig := p.KilledBy(); sig {
+	case 0, proc.SIGINT, proc.SIGPIPE:
+	case proc.SIGTERM:
 		sh.p.Eprintf("%s\n", sig.Description())
 	default:
 		sh.errorf("%5d %-24s%s", p.PID, sig.Description(), s)

@@ -66,7 +66,8 @@ func parse(text string, at place) *Script {
 			script.Err = l.err
 			return script
 		}
-		if src.endsLine(stmt) && !(result.err != nil && i == len(result.stmts)-1 && result.within(stmt)) {
+		cutShort := result.err != nil && i == len(result.stmts)-1 && result.within(stmt)
+		if src.endsLine(stmt) && !cutShort {
 			end := min(max(start, offset(stmt.End())), len(src.text))
 			rest, _, _ := strings.Cut(src.text[end:], "\n")
 			end += len(rest)
