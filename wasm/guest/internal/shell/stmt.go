@@ -199,7 +199,7 @@ func (sh *shell) forClause(c *script.For) {
 		if len(items) == 0 {
 			return false
 		}
-		if sh.options.on[xtrace] {
+		if sh.announceHead(c.Head); sh.options.on[xtrace] {
 			sh.trace(c.Head())
 		}
 		if v := sh.find(c.Name); v.is(attrNameref) {
@@ -247,10 +247,14 @@ func (sh *shell) selectClause(c *script.For, items []string) {
 
 func (sh *shell) arithmeticFor(c *script.ArithFor) {
 	before, ok := c.Init, true
+	evaluate := func(w *script.Word) (int64, bool) {
+		sh.announceHead(func() string { return "((" + w.Source + "))" })
+		return sh.arithmeticCommand(w)
+	}
 	sh.loop(c.Body, func() bool {
 		var value int64
-		if _, ok = sh.arithmeticCommand(before); ok {
-			value, ok = sh.arithmeticCommand(c.Cond)
+		if _, ok = evaluate(before); ok {
+			value, ok = evaluate(c.Cond)
 		}
 		before = c.Step
 		return value != 0
@@ -261,6 +265,7 @@ func (sh *shell) arithmeticFor(c *script.ArithFor) {
 }
 
 func (sh *shell) caseClause(c *script.Case) {
+	sh.announceHead(func() string { return "case " + c.Word.Source + " in " })
 	if sh.options.on[xtrace] {
 		sh.trace("case " + c.Word.Source + " in")
 	}
@@ -287,6 +292,13 @@ func (sh *shell) announce(s *script.Stmt) {
 	if sh.inTrap == noTrap {
 		sh.command = s
 		sh.runTrap(trapDebug)
+	}
+}
+
+// announceHead is announce for the head of a for or a case.
+func (sh *shell) announceHead(head func() string) {
+	if len(sh.traps) > 0 {
+		sh.announce(&script.Stmt{Cmd: &script.Simple{Words: []*script.Word{{Source: head()}}}})
 	}
 }
 

@@ -33,18 +33,12 @@ func lacking(err error) string {
 		return "an array assignment before a command"
 	case strings.Contains(text, "not allowed in heredoc words"):
 		return "an expansion in a here-document's delimiter"
-	case strings.Contains(text, "cannot form a statement alone"):
-		return "! without a command"
 	}
 	return ""
 }
 
 func (s *source) describe(failed outcome) *Error {
-	what := lacking(failed.err)
-	if strings.HasPrefix(s.text[failed.at:], "! ") && strings.HasSuffix(s.text[:failed.at], "time ") {
-		what = "time before !"
-	}
-	if what != "" {
+	if what := lacking(failed.err); what != "" {
 		return &Error{Line: s.lineAt(failed.at), Message: what + " is not supported in this sandbox", Unsupported: what}
 	}
 	if e := s.overlooked(failed); e != nil {

@@ -102,7 +102,11 @@ func (l *lowerer) command(cmd syntax.Command) any {
 	case *syntax.TestClause:
 		return l.condition(c.X)
 	case *syntax.TimeClause:
-		return &Time{Body: l.stmt(c.Stmt), Posix: c.PosixFormat}
+		timed := &Time{Body: l.stmt(c.Stmt), Posix: c.PosixFormat}
+		if c.Stmt != nil && strings.Contains(l.slice(c.Pos(), c.Stmt.Pos()), "!") {
+			timed.Body.Negated = true
+		}
+		return timed
 	case *syntax.CoprocClause:
 		if c.Name == nil {
 			return &Coproc{Name: "COPROC", Body: l.stmt(c.Stmt)}

@@ -93,6 +93,10 @@ func (s *source) patchAt(i, at int) (patch, bool) {
 		}
 	case strings.HasPrefix(rest, "function ") && i == at:
 		return patch{from: i + max(0, strings.IndexByte(rest, '(')), insert: "()"}, strings.Contains(rest, "(")
+	case rest[0] == '!' && i == at && strings.ContainsAny((strings.TrimLeft(rest[1:], " \t") + "\n")[:1], ";\n"):
+		return patch{from: i + 1, insert: " :"}, true
+	case strings.HasPrefix(rest, "! ") && i == at && strings.HasSuffix(text[:i], "time "):
+		return patch{from: i, to: i + 1, fill: ' '}, true
 	case strings.HasPrefix(rest, "! ! ") && at <= i+2:
 		return patch{from: i, to: i + 3, fill: ' '}, true
 	case i == 0 || strings.IndexByte(" \t\n;&|(", text[i-1]) >= 0:
