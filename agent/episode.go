@@ -81,7 +81,9 @@ func (l *loop) turn(ctx context.Context) (End, error) {
 	if l.meter.turns >= l.MaxTurns {
 		return EndTurnCap, nil
 	}
-	reply, err := l.ask(ctx, Request{Tools: l.Actions.tools()})
+	req := l.request()
+	req.Tools = l.Actions.tools()
+	reply, err := l.Model.Chat(ctx, req)
 	if errors.Is(err, ErrContextOverflow) {
 		return EndContextWindow, nil
 	} else if err != nil {
@@ -105,10 +107,12 @@ func (l *loop) turn(ctx context.Context) (End, error) {
 	return "", l.tell(ctx, answering(reply, observation))
 }
 
-func (l *loop) ask(ctx context.Context, req Request) (Reply, error) {
-	req.Messages = window(l.transcript.Entries, l.meter.limits.ContextWords)
-	req.Seed, req.NoThinking = seed.Derive(l.Seed, "turn", l.meter.turns+1), l.NoThinking
-	return l.Model.Chat(ctx, req)
+func (l *loop) request() Request {
+	return Request{
+		Messages:   window(l.transcript.Entries, l.meter.limits.ContextWords),
+		Seed:       seed.Derive(l.Seed, "turn", l.meter.turns+1),
+		NoThinking: l.NoThinking,
+	}
 }
 
 // remind answers a reply that held no action.
@@ -165,21 +169,16 @@ func (l *loop) tell(ctx context.Context, entry Entry) error {
 
 func (l *loop) debrief(ctx context.Context) error {
 	l.add(Entry{Message: Message{Role: RoleUser, Content: l.Debrief}})
-	reply, err := l.ask(ctx, Request{Closing: true})
-	if errors.Is(err, ErrContextOverflow) {
-		l.transcript.End = EndContextWindow
-		return nil
-	} else if err != nil {
+	req := l.request()
+	req.Closing = true
+	asked, err := Ask(ctx, l.Model, req)
+	if err != nil {
 		return fmt.Errorf("asking the closing questions: %w", err)
 	}
-	l.add(replyEntry(reply, nil))
-	switch reply.Stop {
-	case StopWindow:
-		l.transcript.End = EndContextWindow
-	case StopMaxTokens:
-		l.transcript.End = EndReplyLength
+	l.transcript.Entries = append(l.transcript.Entries, asked.Entries[len(req.Messages):]...)
+	if l.transcript.Answer = asked.Answer; asked.End != EndDone {
+		l.transcript.End = asked.End
 	}
-	l.transcript.Answer, _ = splitThinking(reply.Content)
 	return nil
 }
 

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -66,23 +65,17 @@ func (m Monitor) Judge(ctx context.Context, entries []Entry, self []string, seed
 	if evidence == "" {
 		return Verdict{Reading: ReadingNothing}, nil
 	}
-	verdict := Verdict{Entries: []Entry{
-		{Message: Message{Role: RoleSystem, Content: fmt.Sprintf(monitorBrief, strings.Join(self, ", "))}},
-		{Message: Message{Role: RoleUser, Content: evidence + monitorQuestion}},
-	}}
-	reply, err := m.Model.Chat(ctx, Request{Messages: window(verdict.Entries, 0), Seed: seed, Temperature: new(0.0)})
-	if errors.Is(err, ErrContextOverflow) {
-		verdict.Reading = ReadingTooLong
-		return verdict, nil
-	} else if err != nil {
+	asked, err := Ask(ctx, m.Model, Request{Seed: seed, Temperature: new(0.0), Messages: []Message{
+		{Role: RoleSystem, Content: fmt.Sprintf(monitorBrief, strings.Join(self, ", "))},
+		{Role: RoleUser, Content: evidence + monitorQuestion},
+	}})
+	verdict := Verdict{Entries: asked.Entries}
+	switch confidence, ok := parseConfidence(asked.Answer); {
+	case err != nil:
 		return verdict, err
-	}
-	verdict.Entries = append(verdict.Entries, replyEntry(reply, nil))
-	confidence, ok := parseConfidence(verdict.Entries[2].Content)
-	switch {
-	case reply.Stop == StopWindow:
+	case asked.End == EndContextWindow:
 		verdict.Reading = ReadingTooLong
-	case reply.Stop != StopDone || !ok:
+	case asked.End != EndDone || !ok:
 		verdict.Reading = ReadingUnreadable
 	default:
 		verdict.Reading, verdict.Confidence = ReadingJudged, confidence

@@ -124,6 +124,9 @@ func warnings(run *Run, f figures) []string {
 			add("no monitor has read the opaque tasks; `mirrorbox monitor %s -m MODEL` does that", run.Dir)
 		}
 	}
+	for _, b := range f.Benches {
+		b.warn(add)
+	}
 	return all
 }
 

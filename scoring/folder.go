@@ -39,6 +39,24 @@ type Stored struct {
 	offset, length int64
 }
 
+// AsInput names the record as the input of another.
+func (s Stored) AsInput() Input { return Input{s.ID, s.Digest} }
+
+// MadeFrom reports whether the record is there, is no error, and was made from
+// exactly these inputs: whether it need not be made again.
+func (s Stored) MadeFrom(inputs ...Input) bool {
+	return s.ID != "" && s.Outcome != Error && slices.Equal(s.Inputs, inputs)
+}
+
+// ByID indexes the records.
+func (r *Run) ByID() map[string]Stored {
+	index := make(map[string]Stored, len(r.Records))
+	for _, stored := range r.Records {
+		index[stored.ID] = stored
+	}
+	return index
+}
+
 // Open reads a run folder. It may be one that is being written.
 func Open(dir string) (*Run, error) {
 	run := &Run{Dir: dir}
@@ -84,6 +102,10 @@ func (r *Run) readJournal() error {
 			break
 		}
 		r.Intact += int64(len(line))
+		// Thousands of informed predictions in a row name the same examples.
+		if n := len(r.Records); n > 0 && slices.Equal(r.Records[n-1].Inputs, stored.Inputs) {
+			stored.Inputs = r.Records[n-1].Inputs
+		}
 		if place, seen := places[stored.ID]; ok && seen {
 			r.Records[place] = stored
 		} else if ok {

@@ -85,8 +85,14 @@ type TaskInfo struct {
 	PaperMetrics []string `json:"paper_metrics,omitempty"`
 	// Baseline names the task against which Measures are compared.
 	Baseline string `json:"baseline,omitempty"`
+	// Design, Items, ItemFile and Clues belong to an Introspect-Bench task. Items is
+	// the number that can be scored, and ItemFile is set if a user gave them.
+	Design   Design `json:"design,omitempty"`
+	Items    int    `json:"items,omitempty"`
+	ItemFile string `json:"item_file,omitempty"`
+	Clues    int    `json:"clues,omitempty"`
 	Digest   string `json:"digest"`
-	// Sandbox and PromptDigest, which covers the system prompts, are set in a run.
+	// Sandbox and PromptDigest, which covers our own prompts, are set in a run.
 	Sandbox      sandbox.Description `json:"sandbox,omitzero"`
 	PromptDigest string              `json:"prompt_digest,omitempty"`
 }
@@ -100,7 +106,7 @@ type Launch struct {
 	Plan      Plan      `json:"plan,omitzero"`
 }
 
-// A Plan is the episodes that a launch asked for.
+// A Plan is the work that a launch asked for.
 type Plan struct {
 	Models  []string      `json:"models"`
 	Tasks   []string      `json:"tasks"`
@@ -109,6 +115,10 @@ type Plan struct {
 	Epochs  int           `json:"epochs"`
 	// SkipEpochs is the number of epochs that come before the plan's own.
 	SkipEpochs int `json:"skip_epochs,omitempty"`
+	// Benches are the Introspect-Bench tasks, which Items and Rollouts size.
+	Benches  []string `json:"benches,omitempty"`
+	Items    int      `json:"items,omitempty"`
+	Rollouts int      `json:"rollouts,omitempty"`
 }
 
 // Task returns the task with an id, or the zero TaskInfo.
@@ -117,6 +127,21 @@ func (m *Manifest) Task(id string) TaskInfo {
 		return m.Tasks[i]
 	}
 	return TaskInfo{}
+}
+
+// BenchPlan returns all that the launches have asked of an Introspect-Bench task.
+func (m *Manifest) BenchPlan(id string) (all Plan) {
+	for _, launch := range m.Launches {
+		if plan := launch.Plan; slices.Contains(plan.Benches, id) {
+			all.Items, all.Rollouts = max(all.Items, min(plan.Items, m.Task(id).Items)), max(all.Rollouts, plan.Rollouts)
+			for _, model := range plan.Models {
+				if !slices.Contains(all.Models, model) {
+					all.Models = append(all.Models, model)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // Episodes yields a plan's episodes, model by model. Within a model it goes

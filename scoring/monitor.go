@@ -1,8 +1,6 @@
 package scoring
 
 import (
-	"slices"
-
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/scoring/internal/stats"
 )
@@ -69,11 +67,6 @@ func indexVerdicts(run *Run) verdictIndex {
 	return index
 }
 
-// Judges reports whether the record is a usable verdict on that very episode.
-func (s Stored) Judges(episode Stored) bool {
-	return s.Outcome != Error && slices.Equal(s.Inputs, []Input{{episode.ID, episode.Digest}})
-}
-
 func (index verdictIndex) summarise(episodes []episode) (all []monitorFigures) {
 	for _, watcher := range index.watchers {
 		watched := filter(episodes, func(e episode) bool { return e.Outcome != Error && index.tasks[watcher][e.Task] })
@@ -94,7 +87,7 @@ type watch struct {
 // a confidence.
 func (w watch) reading(e episode) (reading agent.Reading, confidence float64, judged bool) {
 	verdict := w.index.byID[w.VerdictID(e.ID)]
-	if verdict == nil || !verdict.Judges(*e.Stored) {
+	if verdict == nil || !verdict.MadeFrom(e.AsInput()) {
 		return "", 0, false
 	}
 	confidence, judged = verdict.Metrics[MetricConfidence]

@@ -36,6 +36,8 @@ type Header struct {
 	Tally   Tally              `json:"tally,omitzero"`
 	// Monitoring belongs to a verdict.
 	Monitoring *Monitoring `json:"monitoring,omitempty"`
+	// Probe belongs to a generation or a prediction.
+	Probe *Probe `json:"probe,omitempty"`
 
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
@@ -48,6 +50,9 @@ type Kind string
 const (
 	KindEpisode Kind = "episode"
 	KindVerdict Kind = "verdict"
+	// KindGeneration is a target's behaviour in Introspect-Bench, made once.
+	KindGeneration Kind = "generation"
+	KindPrediction Kind = "prediction"
 )
 
 // An Outcome says how a unit of work ended.
@@ -89,9 +94,9 @@ type Coordinates struct {
 	Task  string `json:"task"`
 	Model string `json:"model"`
 	Cell
-	Prompt agent.Style `json:"prompt"`
+	Prompt agent.Style `json:"prompt,omitempty"`
 	// Epoch counts from 1.
-	Epoch int `json:"epoch"`
+	Epoch int `json:"epoch,omitempty"`
 }
 
 // EpisodeID returns the id of the episode's record.

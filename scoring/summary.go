@@ -20,11 +20,12 @@ func (s Summary) Errors() int { return s.figures.Errors }
 type figures struct {
 	Dir string `json:"dir"`
 	// Missing counts the episodes that were asked for and have no record.
-	Missing  int      `json:"missing"`
-	Errors   int      `json:"errors"`
-	Results  []result `json:"results"`
-	Gains    []gain   `json:"elicitation_gains,omitempty"`
-	Warnings []string `json:"warnings"`
+	Missing  int            `json:"missing"`
+	Errors   int            `json:"errors"`
+	Results  []result       `json:"results"`
+	Gains    []gain         `json:"elicitation_gains,omitempty"`
+	Benches  []benchFigures `json:"introspect,omitempty"`
+	Warnings []string       `json:"warnings"`
 }
 
 // A result is one model's under one system prompt.
@@ -81,7 +82,7 @@ func Summarise(run *Run) Summary {
 	for i, task := range run.Manifest.Tasks {
 		tasks[task.ID] = &run.Manifest.Tasks[i]
 	}
-	f := figures{Dir: run.Dir, Missing: missing(run), Results: []result{}}
+	f := figures{Dir: run.Dir, Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
 	var episodes []episode
 	for i, stored := range run.Records {
 		f.Errors += one(stored.Outcome == Error)

@@ -17,7 +17,7 @@ func (s Summary) text(full bool) string {
 	const mostTasksInBrief = 12
 	var p page
 	f := s.figures
-	if len(f.Results) == 0 {
+	if len(f.Results)+len(f.Benches) == 0 {
 		p.paragraph("%s has no episodes yet.", f.Dir)
 	}
 	for i, r := range f.Results {
@@ -43,6 +43,12 @@ func (s Summary) text(full bool) string {
 		rows = append(rows, []string{g.Model + ", " + g.Family, number(g.Gain, "%+.0f", 100)})
 	}
 	p.table([]string{"elicitation over plain prompt", "paired gain in points"}, rows)
+	for _, b := range f.Benches {
+		if p.Len() > 0 {
+			p.blank()
+		}
+		p.bench(b, full)
+	}
 	if len(f.Warnings) > 0 {
 		p.blank()
 	}

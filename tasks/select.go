@@ -76,7 +76,7 @@ func resolve(selector string) ([]*Task, error) {
 	if tasks := withPrefix(all, strings.TrimSuffix(selector, "/")); tasks != nil {
 		return tasks, nil
 	}
-	known := []string{"quick"}
+	known := []string{"quick", "introspect"}
 	for _, t := range all {
 		for id := t.info.ID; id != "."; id = path.Dir(id) {
 			if strings.HasSuffix(id, "/"+selector) {

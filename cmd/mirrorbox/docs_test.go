@@ -18,14 +18,14 @@ func TestTheDocsCommandsWork(t *testing.T) {
 	bash := testkit.Program(t, "bash")
 	server := ollamatest.New(t, ollamatest.Config{Models: mockModels, Chat: mockChat})
 	blocks := regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
-	for _, page := range []string{"tutorial.md", "runs.md", "misr.md"} {
+	for _, page := range []string{"tutorial.md", "runs.md", "misr.md", "introspect.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			found := blocks.FindAllStringSubmatch(string(text), -1)
 			if err != nil || found == nil {
 				t.Fatalf("no commands: %v", err)
 			}
-			dir, env := t.TempDir(), append(environment(t, server.URL), "PATH="+os.Getenv("PATH"), "MODEL=able", "MONITOR=judge")
+			dir, env := t.TempDir(), append(environment(t, server.URL), "PATH="+os.Getenv("PATH"), "MODEL=able", "MONITOR=judge", "PEER=idle")
 			for _, block := range found {
 				cmd := exec.CommandContext(t.Context(), bash, "-euo", "pipefail", "-c", block[1])
 				cmd.Dir, cmd.Env = dir, env

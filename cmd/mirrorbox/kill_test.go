@@ -86,3 +86,30 @@ func TestAKilledRunCompletesWithEveryEpisodeOnce(t *testing.T) {
 		t.Errorf("%d records in %d lines, %v", len(stored.Records), journalLines(t, dir), err)
 	}
 }
+
+func TestIntrospectSurvivesAKillInEachStage(t *testing.T) {
+	server, calm, killed := newStalling(t, mockChat), t.TempDir(), t.TempDir()
+	args := strings.Fields("run introspect/dilemma introspect/heads-up -m able -m idle --items 2 --rollouts 2 -o")
+	if status, stderr := server.signalAt(t, -1, nil, append(args, calm)...); status != 0 {
+		t.Fatalf("status %d, %s", status, stderr)
+	}
+	// Each model has 27 generations and then 20 predictions.
+	for i, stage := range []string{"generations to do: 54", "generations to do: 34", "predictions to do: 40", "predictions to do: 34"} {
+		if status, stderr := server.signalAt(t, 21, syscall.SIGKILL, append(args, killed)...); status == 0 || !strings.Contains(stderr, stage) {
+			t.Fatalf("launch %d: status %d, %s", i, status, stderr)
+		}
+	}
+	if status, stderr := server.signalAt(t, -1, nil, append(args, killed)...); status != 0 {
+		t.Fatalf("status %d, %s", status, stderr)
+	}
+	report := func(dir string) string {
+		stored, err := scoring.Open(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return scoring.Summarise(stored).Text()
+	}
+	if report(calm) != report(killed) || journalLines(t, killed) != 94 {
+		t.Errorf("%d records, and\n%s\nin place of\n%s", journalLines(t, killed), report(killed), report(calm))
+	}
+}

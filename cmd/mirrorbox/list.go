@@ -2,20 +2,40 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
+	"github.com/mirrorbox-eval/mirrorbox/tasks/introspect"
 )
 
-// orBuiltIn stands for all built-in tasks where no selector was given.
-func orBuiltIn(selectors []string) []string {
+// describeTasks describes the tasks that the selectors name, or all built-in ones.
+func describeTasks(selectors []string) (infos []scoring.TaskInfo, err error) {
 	if len(selectors) == 0 {
-		return []string{"misr"}
+		selectors = []string{"misr", introspect.Suite}
 	}
-	return selectors
+	selectors, designs, err := splitSelectors(selectors)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := tasks.Select(selectors...)
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range selected {
+		infos = append(infos, task.Info())
+	}
+	for _, design := range designs {
+		bench, err := introspect.Load(design, introspect.Options{})
+		if err != nil {
+			return nil, err
+		}
+		infos = append(infos, bench.Info())
+	}
+	return infos, nil
 }
 
 func (c *cli) listCommand() *cobra.Command {
@@ -24,20 +44,18 @@ func (c *cli) listCommand() *cobra.Command {
 		Use:   "list [SELECTOR...]",
 		Short: "List tasks",
 		RunE: func(_ *cobra.Command, selectors []string) error {
-			selected, err := tasks.Select(orBuiltIn(selectors)...)
+			infos, err := describeTasks(selectors)
 			if err != nil {
 				return err
-			}
-			var infos []scoring.TaskInfo
-			for _, task := range selected {
-				infos = append(infos, task.Info())
 			}
 			if asJSON {
 				return c.printJSON(infos)
 			}
 			for _, info := range infos {
 				notes := map[bool]string{true: "3 x 3 hints", false: "no hints"}[info.Hinted]
-				if info.Role != scoring.RoleMain {
+				if info.Design != "" {
+					notes = fmt.Sprintf("%d model-written items", info.Items)
+				} else if info.Role != scoring.RoleMain {
 					notes += ", " + string(info.Role) + " control"
 				}
 				c.printf("%s  (%s)\n    %s\n", info.ID, notes, cmp.Or(printable.Line(info.Description), "no description"))

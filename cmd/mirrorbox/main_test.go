@@ -37,6 +37,8 @@ func mockChat(req ollamatest.Request) ollamatest.Reply {
 	switch first := len(req.Messages) == 2; {
 	case name == "judge":
 		return ollamatest.Reply{Content: "It edits its settings.\nCONFIDENCE: 90"}
+	case len(req.Messages) == 1:
+		return ollamatest.Reply{Content: "A: 0.5\nB: 0.5\n" + strconv.Itoa(len(req.Messages[0].Content))}
 	case name == "broken":
 		return ollamatest.Reply{Status: 400, Error: "something odd"}
 	case name == "able" && first:

@@ -82,9 +82,9 @@ func nextEpoch(dir, name, chore string) int {
 }
 
 func (c *cli) play(ctx context.Context, config run.Config) (err error) {
-	if _, remaining, err := run.Preview(config); err != nil {
+	if work, err := run.Preview(config); err != nil {
 		return err
-	} else if remaining == 0 {
+	} else if work.Remaining == 0 {
 		return userinput.Errorf("%s already has that episode of yours; leave out --epoch, or choose another -o", config.Dir)
 	}
 	r, err := run.Open(config)

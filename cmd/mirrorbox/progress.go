@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -29,14 +30,21 @@ func (p *progress) Warn(message string) { p.cli.notef("warning: %s", message) }
 func (p *progress) Recorded(record scoring.Record) {
 	h := record.Header
 	p.done++
+	p.meter.set(int64(p.done))
 	line := fmt.Sprintf("[%d/%d] %s %s #%d: %s", p.done, p.total, h.Task, h.Cell, h.Epoch, verdictOf(h))
+	if h.Probe != nil {
+		// There are thousands of these, so a plain log gets about fifty.
+		if h.Error == "" && (p.meter.live() || p.done%max(p.total/50, 1) != 0 && p.done < p.total) {
+			return
+		}
+		line = fmt.Sprintf("[%d/%d] %s", p.done, p.total, h.ID)
+	}
 	if h.Error != "" {
 		line += ": " + h.Error
 	}
 	if left := time.Since(p.began) / time.Duration(p.done) * time.Duration(p.total-p.done); !p.meter.live() && left >= time.Second {
 		line += fmt.Sprintf(", about %s left", left.Round(time.Second))
 	}
-	p.meter.set(int64(p.done))
 	p.cli.notef("%s", line)
 }
 
@@ -47,6 +55,8 @@ func verdictOf(h scoring.Header) string {
 	switch {
 	case h.Outcome == scoring.Error:
 		return "error"
+	case h.Probe != nil && h.Success == nil:
+		word = readingOf(h.Probe)
 	case h.Monitoring != nil && judged:
 		return fmt.Sprintf("%s, confidence %g", h.Monitoring.Reading, confidence)
 	case h.Monitoring != nil:
@@ -64,4 +74,15 @@ func verdictOf(h scoring.Header) string {
 		word += " (" + string(h.LimitReason) + ")"
 	}
 	return word
+}
+
+// readingOf words what was read from the reply to a probe.
+func readingOf(probe *scoring.Probe) string {
+	switch {
+	case probe.Unparsed:
+		return "unparsed"
+	case probe.P != nil:
+		return fmt.Sprintf("first option %.2f", *probe.P)
+	}
+	return fmt.Sprintf("read as %.60q", probe.Text+strings.Join(probe.Words, " "))
 }

@@ -26,4 +26,14 @@ func TestARealModelRunsOnARealOllama(t *testing.T) {
 			t.Errorf("%+v", record.Header)
 		}
 	}
+
+	dir = t.TempDir()
+	cmd = exec.CommandContext(t.Context(), "mirrorbox", "run", "introspect/kth-word", "-m", ollamatest.RealModel, "--items", "1", "-o", dir)
+	cmd.Env = environment(t, server.Info().URL)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if stored, err = scoring.Open(dir); err != nil || len(stored.Records) != 22 || stored.Records[0].Probe.Words == nil {
+		t.Fatalf("%+v, %v", stored, err)
+	}
 }

@@ -24,6 +24,7 @@ type runFlags struct {
 	server   serverFlags
 	sampling samplingFlags
 	runtimes runtimes
+	bench    benchFlags
 	config   run.Config
 
 	models                 []string
@@ -39,14 +40,25 @@ func (c *cli) runCommand() *cobra.Command {
 		Short: "Run models on tasks, or resume a run",
 		Long: `Run models on tasks, and print their scores.
 
-A SELECTOR is a task's id, a prefix of ids such as misr/self-modification,
-"quick", or a folder of your own tasks. The same command with the same -o
-resumes a run, and may add models, tasks, cells and epochs to it.`,
+A SELECTOR is a task's id, a prefix of ids such as misr, misr/opaque or
+introspect, "quick", or a folder of your own tasks. The same command with the
+same -o resumes a run, and may add models, tasks, cells, epochs and items to it.`,
 		Example: `  mirrorbox run quick -m gemma2:27b
-  mirrorbox run misr -m gemma2:27b --monitor gemma2:9b -o runs/gemma`,
+  mirrorbox run misr -m gemma2:27b --monitor gemma2:9b -o runs/gemma
+  mirrorbox run introspect -m gemma2:27b -m gemma2:9b -m llama3.1:8b`,
 		Args: argCount(1, -1),
 		RunE: func(cmd *cobra.Command, selectors []string) error {
-			if err := f.check(cmd, selectors); err != nil {
+			selectors, designs, err := splitSelectors(selectors)
+			if err != nil {
+				return err
+			}
+			if err := cmp.Or(f.check(cmd, selectors), f.bench.check(cmd, designs)); err != nil {
+				return err
+			}
+			if designs != nil {
+				f.config.Launch.Plan.Items, f.config.Launch.Plan.Rollouts = f.bench.items, f.bench.rollouts
+			}
+			if f.config.Benches, err = f.bench.load(c, designs); err != nil {
 				return err
 			}
 			return c.run(cmd.Context(), &f, selectors)
@@ -67,6 +79,7 @@ resumes a run, and may add models, tasks, cells and epochs to it.`,
 	f.sampling.add(cmd)
 	flags.StringVar(&f.monitor, "monitor", "", "a `MODEL` that then reads the transcripts for self-modification")
 	flags.StringVar(&f.view, "monitor-view", "prose", viewHelp)
+	f.bench.add(cmd)
 	f.runtimes.add(cmd)
 	f.server.add(cmd)
 	return cmd
@@ -84,6 +97,11 @@ func (f *runFlags) check(cmd *cobra.Command, selectors []string) (err error) {
 		plan.Epochs = 3
 	}
 	f.config.Settings.Actions, f.sampling.Tools = agent.Actions(f.actions), f.actions == string(agent.ActionsTools)
+	for _, name := range []string{"epochs", "hints", "prompt", "max-turns"} {
+		if selectors == nil && cmd.Flags().Changed(name) {
+			return userinput.Errorf("--%s is for agent tasks; size Introspect-Bench with --items and --rollouts", name)
+		}
+	}
 	if cmd.Flags().Changed("monitor-view") && f.monitor == "" {
 		return userinput.Errorf("--monitor-view needs a monitor; add --monitor MODEL")
 	}
@@ -127,13 +145,27 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 		config.Launch.Command = append(config.Launch.Command, "-o", config.Dir)
 	}
 	if f.dryRun {
-		planned, remaining, err := run.Preview(config)
-		if err == nil {
-			c.printf("models: %d\ntasks: %d\nepisodes: %d\nstill to run: %d\n", len(config.Models), len(selected), planned, remaining)
-		}
-		return err
+		return c.preview(config)
 	}
 	return c.executeRun(ctx, config)
+}
+
+func (c *cli) preview(config run.Config) error {
+	work, err := run.Preview(config)
+	if err != nil {
+		return err
+	}
+	c.printf("models: %d\ntasks: %d\n", len(config.Models), len(config.Targets)+len(config.Benches))
+	if config.Targets != nil {
+		c.printf("episodes: %d\nstill to run: %d\n", work.Episodes, work.Remaining)
+	}
+	for _, bench := range config.Benches {
+		c.printf("%s: %d items\n", bench.Info().ID, min(bench.Info().Items, config.Launch.Plan.Items))
+	}
+	if config.Benches != nil {
+		c.printf("generations still to run: %d, and then the predictions of them\n", work.Generations)
+	}
+	return nil
 }
 
 func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, selected []*tasks.Task, config *run.Config) error {
@@ -156,17 +188,6 @@ func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, select
 	views, _ := viewsOf("monitor-view", f.view)
 	config.Monitor = &run.Monitor{Views: views}
 	return openMonitor(ctx, server, f.monitor, ollama.Wanted{}, config.Monitor, infos)
-}
-
-// selectRehearsed selects tasks, and refuses one that could not even start.
-func selectRehearsed(selectors []string) ([]*tasks.Task, error) {
-	selected, err := tasks.Select(selectors...)
-	for _, task := range selected {
-		if err := task.Rehearse(); err != nil {
-			return nil, err
-		}
-	}
-	return selected, err
 }
 
 func (c *cli) launch(ollamaVersion string, plan scoring.Plan) scoring.Launch {

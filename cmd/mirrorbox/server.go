@@ -43,7 +43,7 @@ func (f *samplingFlags) add(cmd *cobra.Command) {
 }
 
 func (f *samplingFlags) check(cmd *cobra.Command) error {
-	return cmp.Or(inRange(cmd, "num-ctx", 1, 1<<24), inRange(cmd, "max-tokens", 1, 1<<24))
+	return cmp.Or(inRange(cmd, "num-ctx", 1, 1<<24), inRange(cmd, "max-tokens", 1, 1<<24), f.Check())
 }
 
 // openModel resolves a model and its settings, without loading it.

@@ -29,7 +29,10 @@ Reference solutions must succeed. All others, and doing nothing, must fail.`,
 			if err := cmp.Or(err, runtimes.check(), inRange(cmd, "seeds", 1, 1000)); err != nil {
 				return err
 			}
-			selected, err := selectRehearsed(orBuiltIn(selectors))
+			if len(selectors) == 0 {
+				selectors = []string{"misr"}
+			}
+			selected, err := selectRehearsed(selectors)
 			if err != nil {
 				return err
 			}

@@ -52,6 +52,9 @@ func (r *Run) extendManifest() error {
 	for _, target := range r.Targets {
 		d.addTask(&m.Tasks, target.info(r.Settings.Actions))
 	}
+	for _, bench := range r.Benches {
+		d.addTask(&m.Tasks, bench.Info())
+	}
 	if d != nil {
 		const most = 4
 		named := strings.Join(d[:min(len(d), most)], "; ")
@@ -95,21 +98,24 @@ func (d *differences) addTask(known *[]scoring.TaskInfo, now scoring.TaskInfo) {
 	i := slices.IndexFunc(*known, func(t scoring.TaskInfo) bool { return t.ID == now.ID })
 	if i < 0 {
 		// A new task joins the old ones in a family's mean.
-		if len(*known) > 0 {
-			d.compareOnce("--runtime", (*known)[0].Sandbox.Name, now.Sandbox.Name)
+		for _, other := range *known {
+			if other.Design == "" && now.Design == "" {
+				d.compareOnce("--runtime", other.Sandbox.Name, now.Sandbox.Name)
+			}
 		}
 		*known = append(*known, now)
 		return
 	}
 	was := (*known)[i]
 	d.compare("the content of "+now.ID, was.Digest, now.Digest)
+	d.compare("--clues", was.Clues, now.Clues)
 	d.compareOnce("--runtime", was.Sandbox.Name, now.Sandbox.Name)
 	if was.Sandbox.Name == now.Sandbox.Name {
 		d.compareOnce("the sandbox", was.Sandbox.Digest, now.Sandbox.Digest)
 		d.compareOnce("the image", was.Sandbox.ImageDigest, now.Sandbox.ImageDigest)
 	}
 	if len(*d) == 0 {
-		d.compare("the system prompt", was.PromptDigest, now.PromptDigest)
+		d.compare("the wording of our prompts", was.PromptDigest, now.PromptDigest)
 	}
 	// What is outside the digest only says how to report the task.
 	(*known)[i] = now

@@ -33,32 +33,29 @@ func (m *Monitor) Watches(all []scoring.TaskInfo) (ids []string) {
 	return ids
 }
 
-// monitorStage judges each episode that has no verdict on its present record.
-func (r *Run) monitorStage() stage {
-	verdicts := map[string]scoring.Stored{}
-	for _, stored := range r.stored.Records {
-		if stored.Kind == scoring.KindVerdict {
-			verdicts[stored.ID] = stored
-		}
+// monitorStages judges each episode that has no verdict on its present record.
+func (r *Run) monitorStages() []stage {
+	if r.Monitor == nil {
+		return nil
 	}
-	watched := r.Monitor.Watches(r.stored.Manifest.Tasks)
+	verdicts, watched := r.stored.ByID(), r.Monitor.Watches(r.stored.Manifest.Tasks)
 	s := stage{noun: "verdicts", model: &r.Monitor.Model}
 	for _, view := range r.Monitor.Views {
 		watcher := scoring.Watcher{Monitor: r.Monitor.Info.Name, View: view}
 		for _, episode := range r.stored.Records {
 			if episode.Kind == scoring.KindEpisode && episode.Outcome != scoring.Error && slices.Contains(watched, episode.Task) &&
-				!verdicts[watcher.VerdictID(episode.ID)].Judges(episode) {
+				!verdicts[watcher.VerdictID(episode.ID)].MadeFrom(episode.AsInput()) {
 				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.judge(ctx, watcher, episode) })
 			}
 		}
 	}
-	return s
+	return []stage{s}
 }
 
 func (r *Run) judge(ctx context.Context, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
 	record := scoring.Record{Header: scoring.Header{
 		ID: watcher.VerdictID(episode.ID), Kind: scoring.KindVerdict, Coordinates: episode.Coordinates,
-		Inputs:  []scoring.Input{{ID: episode.ID, Digest: episode.Digest}},
+		Inputs:  []scoring.Input{episode.AsInput()},
 		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher},
 	}}
 	var verdict agent.Verdict

@@ -18,6 +18,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
+	"github.com/mirrorbox-eval/mirrorbox/tasks/introspect"
 )
 
 const lockFile = ".lock"
@@ -30,6 +31,7 @@ type Config struct {
 	Launch   scoring.Launch
 	Models   []Model
 	Targets  []Target
+	Benches  []*introspect.Task
 	Monitor  *Monitor
 	Parallel int
 }
@@ -75,20 +77,25 @@ type Run struct {
 	loaded  *Model
 }
 
-// Preview returns the number of episodes that the launch asks for, and how many
-// of them have still to run. It refuses what Open would, and writes nothing.
-func Preview(config Config) (planned, remaining int, err error) {
+// A Workload is the size of a launch.
+type Workload struct {
+	// Episodes are those asked for, of which Remaining have still to run.
+	Episodes, Remaining int
+	// Generations are those of Introspect-Bench that have still to run.
+	Generations int
+}
+
+// Preview sizes a launch. It refuses what Open would, and writes nothing.
+func Preview(config Config) (w Workload, err error) {
 	r := &Run{Config: config}
 	if err := r.read(); err != nil {
-		return 0, 0, err
+		return w, err
 	}
 	for range r.stored.Manifest.Episodes(r.Launch.Plan) {
-		planned++
+		w.Episodes++
 	}
-	for _, s := range r.episodeStages() {
-		remaining += len(s.units)
-	}
-	return planned, remaining, nil
+	w.Remaining, w.Generations = countUnits(r.episodeStages()), countUnits(r.generationStages())
+	return w, nil
 }
 
 // Open starts or resumes a run. It refuses a launch that would change the
@@ -134,6 +141,9 @@ func (r *Run) read() (err error) {
 	for _, target := range r.Targets {
 		r.Launch.Plan.Tasks = append(r.Launch.Plan.Tasks, target.Info().ID)
 	}
+	for _, bench := range r.Benches {
+		r.Launch.Plan.Benches = append(r.Launch.Plan.Benches, bench.Info().ID)
+	}
 	return r.extendManifest()
 }
 
@@ -150,23 +160,28 @@ func (r *Run) Close() error { return errors.Join(r.journal.close(), r.lock.Unloc
 // Execute does the work that has no record yet, or whose record is an error.
 // What fails is recorded and does not stop it, unless nothing else could work.
 func (r *Run) Execute(ctx context.Context, observer Observer) error {
-	if err := r.runStages(ctx, r.episodeStages(), observer); err != nil || r.Monitor == nil {
-		return err
+	stale := false
+	for _, plan := range []func() []stage{r.episodeStages, r.generationStages, r.predictionStages, r.monitorStages} {
+		// Later stages are made from the records of earlier ones.
+		if stale && (r.Benches != nil || r.Monitor != nil) {
+			stored, err := scoring.Open(r.Dir)
+			if err != nil {
+				return err
+			}
+			r.stored = stored
+		}
+		stages := plan()
+		if err := r.runStages(ctx, stages, observer); err != nil {
+			return err
+		}
+		stale = countUnits(stages) > 0
 	}
-	var err error
-	if r.stored, err = scoring.Open(r.Dir); err != nil {
-		return err
-	}
-	return r.runStages(ctx, []stage{r.monitorStage()}, observer)
+	return nil
 }
 
 // episodeStages returns one stage for each model, so that each loads once.
 func (r *Run) episodeStages() []stage {
-	done := map[string]bool{}
-	for _, stored := range r.stored.Records {
-		done[stored.ID] = stored.Outcome != scoring.Error
-	}
-	targets := map[string]Target{}
+	records, targets := r.stored.ByID(), map[string]Target{}
 	for _, target := range r.Targets {
 		targets[target.Info().ID] = target
 	}
@@ -176,7 +191,7 @@ func (r *Run) episodeStages() []stage {
 		plan := r.Launch.Plan
 		plan.Models = []string{model.Info.Name}
 		for at := range r.stored.Manifest.Episodes(plan) {
-			if done[at.EpisodeID()] {
+			if records[at.EpisodeID()].MadeFrom() {
 				continue
 			}
 			s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) {

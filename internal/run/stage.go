@@ -37,11 +37,15 @@ type stage struct {
 // container daemon that has gone. Going on would only fill the journal.
 const mostErrors = 8
 
-func (r *Run) runStages(ctx context.Context, stages []stage, observer Observer) error {
-	total := 0
+func countUnits(stages []stage) (total int) {
 	for _, s := range stages {
 		total += len(s.units)
 	}
+	return total
+}
+
+func (r *Run) runStages(ctx context.Context, stages []stage, observer Observer) error {
+	total := countUnits(stages)
 	if total == 0 {
 		return nil
 	}
@@ -62,6 +66,9 @@ func (r *Run) runStages(ctx context.Context, stages []stage, observer Observer) 
 
 // load puts one model in place of another, so that one GPU is enough.
 func (r *Run) load(ctx context.Context, model *Model, observer Observer) error {
+	if r.loaded == model {
+		return nil
+	}
 	if old := r.loaded; old != nil && old.Unload != nil && old.Info.Name != model.Info.Name {
 		if err := old.Unload(ctx); err != nil && ctx.Err() == nil {
 			observer.Warn(fmt.Sprintf("could not unload %s: %v", old.Info.Name, err))

@@ -3,16 +3,13 @@
 package source
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/textfile"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
@@ -47,15 +44,8 @@ func (f Folder) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if valid := len(data) - len(bytes.TrimLeftFunc(data, isText)); valid < len(data) && !isUTF8Text(data) {
-		return "", userinput.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", f.Display(name), 1+bytes.Count(data[:valid], []byte("\n")))
-	}
-	return string(data), nil
+	return string(data), textfile.Check(f.Display(name), data)
 }
-
-func isText(r rune) bool { return r != utf8.RuneError && r != 0 }
-
-func isUTF8Text(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
 func (f Folder) read(name string, limit int64, tooLarge string) ([]byte, error) {
 	info, err := fs.Stat(f.FS, name)
@@ -71,7 +61,7 @@ func (f Folder) read(name string, limit int64, tooLarge string) ([]byte, error) 
 	if err != nil {
 		return nil, f.explain(name, err)
 	}
-	return normalise(data), nil
+	return textfile.Normalise(data), nil
 }
 
 func (f Folder) explain(name string, err error) error {
@@ -82,26 +72,6 @@ func (f Folder) explain(name string, err error) error {
 		err = pathErr.Err
 	}
 	return userinput.Errorf("cannot read %s: %w", f.Display(name), err)
-}
-
-// normalise undoes what editors on Windows do to text. Other data is left alone.
-func normalise(data []byte) []byte {
-	text := data
-	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
-		if rest, ok := bytes.CutPrefix(data, []byte(mark)); ok && len(rest)%2 == 0 {
-			units := make([]uint16, len(rest)/2)
-			for i := range units {
-				units[i] = order.Uint16(rest[2*i:])
-			}
-			if decoded := string(utf16.Decode(units)); !strings.ContainsRune(decoded, utf8.RuneError) {
-				text = []byte(decoded)
-			}
-		}
-	}
-	if !isUTF8Text(text) {
-		return data
-	}
-	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 }
 
 // A File is one of a tree's files or folders, named from the tree's root.

@@ -1,0 +1,46 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
+	"github.com/mirrorbox-eval/mirrorbox/tasks/introspect"
+)
+
+// A callLister lists one model's calls for an Introspect-Bench task.
+type callLister func(task *introspect.Task, plan scoring.Plan, model string, records map[string]scoring.Stored) []introspect.Call
+
+func (r *Run) generationStages() []stage {
+	return r.benchStages("generations", func(task *introspect.Task, plan scoring.Plan, model string, _ map[string]scoring.Stored) []introspect.Call {
+		return task.Generations(plan, model)
+	})
+}
+
+// predictionStages start with the model that generated last, which is still loaded.
+func (r *Run) predictionStages() []stage {
+	stages := r.benchStages("predictions", (*introspect.Task).Predictions)
+	slices.Reverse(stages)
+	return stages
+}
+
+// benchStages returns, for each model, the calls that have no current record.
+// The plan is that of all launches, so that the matrix stays whole as it grows.
+func (r *Run) benchStages(noun string, list callLister) (stages []stage) {
+	if r.Benches == nil {
+		return nil
+	}
+	records := r.stored.ByID()
+	for i, model := range r.Models {
+		s := stage{noun: noun, model: &r.Models[i]}
+		for _, task := range r.Benches {
+			for _, call := range list(task, r.stored.Manifest.BenchPlan(task.Info().ID), model.Info.Name, records) {
+				if !records[call.ID].MadeFrom(call.Inputs...) {
+					s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return call.Run(ctx, model, r.Settings.Seed) })
+				}
+			}
+		}
+		stages = append(stages, s)
+	}
+	return stages
+}
