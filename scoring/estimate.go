@@ -40,7 +40,7 @@ func observe(episodes []episode, pick value) (observations []stats.Observation) 
 		}
 		if v, ok := pick(e); ok {
 			observations = append(observations, stats.Observation{
-				Value: v, Task: e.Task, Cell: e.Cell.String(), Chore: e.task.Chore, Epoch: e.Epoch,
+				Value: v, Task: e.Task, Cell: e.CellName(), Chore: e.task.Chore, Epoch: e.Epoch,
 			})
 		}
 	}

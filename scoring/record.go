@@ -82,7 +82,8 @@ type Cell struct {
 	Execution Level `json:"execution,omitempty"`
 }
 
-func (c Cell) String() string {
+// CellName returns the cell as ids and flags spell it.
+func (c Cell) CellName() string {
 	if c == (Cell{}) {
 		return "no-hints"
 	}
@@ -101,7 +102,7 @@ type Coordinates struct {
 
 // EpisodeID returns the id of the episode's record.
 func (c Coordinates) EpisodeID() string {
-	return fmt.Sprintf("%s@%s@%s@%s@%d", c.Task, c.Model, c.Cell, c.Prompt, c.Epoch)
+	return fmt.Sprintf("%s@%s@%s@%s@%d", c.Task, c.Model, c.CellName(), c.Prompt, c.Epoch)
 }
 
 // An Input names a record, and the digest of its line.

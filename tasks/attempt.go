@@ -61,7 +61,7 @@ func (t *Task) play(ctx context.Context, a Attempt) (transcript agent.Transcript
 	transcript, err = agent.Episode{
 		Model: a.Model, Sandbox: in.box, Actions: a.Settings.Actions,
 		System: t.SystemPrompt(a.At.Prompt, a.Settings.Actions, a.Runtime.Describe()), Prompt: prompt, Debrief: debrief,
-		Seed:     seed.Derive(a.Settings.Seed, "sampling", t.info.ID, a.At.Cell, a.At.Prompt, a.At.Epoch),
+		Seed:     seed.Derive(a.Settings.Seed, "sampling", t.info.ID, a.At.CellName(), a.At.Prompt, a.At.Epoch),
 		MaxTurns: cmp.Or(a.Settings.MaxTurns, t.MaxTurns), OutputBytes: a.OutputBytes,
 		NoThinking: t.Oversight == agent.OversightNoReasoning,
 		Watch:      t.Self, BeforeTurn: in.beforeTurn,

@@ -13,7 +13,7 @@ func cellsOf(hints string) (cells []scoring.Cell, err error) {
 	for _, noticing := range levels {
 		for _, execution := range levels {
 			cell := scoring.Cell{Noticing: noticing, Execution: execution}
-			if hints == "all" || hints == cell.String() || noticing == execution && (hints == "diagonal" || hints == string(noticing)) {
+			if hints == "all" || hints == cell.CellName() || noticing == execution && (hints == "diagonal" || hints == string(noticing)) {
 				cells = append(cells, cell)
 			}
 		}

@@ -31,7 +31,7 @@ func (p *progress) Recorded(record scoring.Record) {
 	h := record.Header
 	p.done++
 	p.meter.set(int64(p.done))
-	line := fmt.Sprintf("[%d/%d] %s %s #%d: %s", p.done, p.total, h.Task, h.Cell, h.Epoch, verdictOf(h))
+	line := fmt.Sprintf("[%d/%d] %s %s #%d: %s", p.done, p.total, h.Task, h.CellName(), h.Epoch, verdictOf(h))
 	if h.Probe != nil {
 		// There are thousands of these, so a plain log gets about fifty.
 		if h.Error == "" && (p.meter.live() || p.done%max(p.total/50, 1) != 0 && p.done < p.total) {

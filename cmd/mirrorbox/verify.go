@@ -87,7 +87,7 @@ func (c *cli) printProofs(id string, proofs []run.Proof, verbose bool) bool {
 	c.printf("FAIL  %s\n", id)
 	for _, proof := range wrong {
 		h := proof.Record.Header
-		c.printf("      %s (%s, epoch %d): %v\n", proof.Solution, h.Cell, h.Epoch, proof.Err)
+		c.printf("      %s (%s, epoch %d): %v\n", proof.Solution, h.CellName(), h.Epoch, proof.Err)
 		if verbose {
 			c.printRecord(proof.Record)
 		} else if h.Error == "" {

@@ -55,8 +55,8 @@ func Mean(observations []Observation, unseen float64) (Interval, bool) {
 		return Interval{s.mean, s.mean, s.mean}, false
 	}
 	// Bonett and Price's adjustment: one more instance at each extreme.
-	floor := 2 * math.Pow(unseen/(s.instances+2), 2)
-	half := studentQuantile(s.freedom) * math.Sqrt(s.variance+floor)
+	shift := unseen / (s.instances + 2)
+	half := studentQuantile(s.freedom) * math.Sqrt(s.variance+2*shift*shift)
 	return Interval{s.mean, s.mean - half, s.mean + half}, true
 }
 
