@@ -75,6 +75,14 @@ tar -c -C src/Lib --exclude=__pycache__ --exclude=test --exclude=tests --exclude
 	--exclude='turtle*' --exclude=ensurepip --exclude=lib2to3 --exclude=distutils --exclude=venv . |
 	tar -x -C "$library" --no-same-owner --no-same-permissions
 cp "src/$(cat src/pybuilddir.txt)"/_sysconfigdata_*.py "$library"
+# Without this machine's paths, the same tools give the same image.
+python3.11 - "$library"/_sysconfigdata_*.py "$work" "$(command -v python3.11)" <<'PYTHON'
+import runpy, sys
+file, work, python = sys.argv[1:]
+settings = repr(runpy.run_path(file)["build_time_vars"])
+with open(file, "w") as out:
+    print("build_time_vars =", settings.replace(work, "/build").replace(python, "python3.11"), file=out)
+PYTHON
 cp src/LICENSE "$library/LICENSE.txt"
 # The sandbox cannot write to /usr, so without these each import would compile.
 logged python3.11 -m compileall -q --invalidation-mode unchecked-hash -s tree -p / "$library"
