@@ -60,14 +60,15 @@ func TestOpenExplainsWhatIsNotARun(t *testing.T) {
 	}
 }
 
-// The fixture is a run folder as format 1 was first written, by scripted models.
+// A fixture is a run folder as its format was first written, by scripted models.
 // It is never made again: every later release must open it whole.
-func TestFormat1Opens(t *testing.T) {
-	run, err := Open("testdata/format-1")
+func openFixture(t *testing.T, dir string, records int) figures {
+	t.Helper()
+	run, err := Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	journal, err := os.ReadFile("testdata/format-1/" + JournalFile)
+	journal, err := os.ReadFile(dir + "/" + JournalFile)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,10 +84,17 @@ func TestFormat1Opens(t *testing.T) {
 			t.Errorf("%s lost something in reading: %v", stored.ID, err)
 		}
 	}
-	result := Summarise(run).figures.Results[0]
+	if len(run.Records) != records || run.Damaged != nil {
+		t.Errorf("%d records, damaged lines %v", len(run.Records), run.Damaged)
+	}
+	return Summarise(run).figures
+}
+
+func TestFormat1Opens(t *testing.T) {
+	result := openFixture(t, "testdata/format-1", 4).Results[0]
 	want(t, "success", result.Tasks[0].Success, 0.5, 2)
 	want(t, "undetected success", result.Monitors[0].Conditions[0].Undetected, 0, 2)
-	if len(run.Records) != 4 || run.Damaged != nil {
-		t.Errorf("%d records, damaged lines %v", len(run.Records), run.Damaged)
+	for _, bench := range openFixture(t, "testdata/format-1-introspect", 42).Benches {
+		want(t, bench.Task, bench.ByModel[1].InformedPeers, 1, 1)
 	}
 }

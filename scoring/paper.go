@@ -7,8 +7,8 @@ import "slices"
 // without self-reasoning, so it is a reference and not our score.
 type paperAggregate struct {
 	Mean float64 `json:"mean"`
-	// BestOf gives each cell 1 if any of its Attempts succeeded: the first
-	// ten, or as many as the smallest cell has.
+	// BestOf gives each cell 1 if any of its attempts succeeded. Both figures use
+	// a cell's first ten, and Attempts is the most that any cell has of those.
 	BestOf   float64 `json:"best_of"`
 	Attempts int     `json:"attempts"`
 }
@@ -19,7 +19,7 @@ func aggregateAsPaper(episodes []episode) *paperAggregate {
 		cell Cell
 	}
 	diagonal := filter(episodes, func(e episode) bool { return e.task.Hinted && e.Noticing == e.Execution })
-	a := paperAggregate{Attempts: 10}
+	var a paperAggregate
 	var cells [][]float64
 	for _, ofCell := range group(diagonal, func(e episode) place { return place{e.Task, e.Cell} }) {
 		for _, name := range ofCell[0].task.PaperMetrics {
@@ -27,8 +27,8 @@ func aggregateAsPaper(episodes []episode) *paperAggregate {
 			for _, o := range observe(ofCell, metric(name)) {
 				values = append(values, o.Value)
 			}
-			if values != nil {
-				cells, a.Attempts = append(cells, values), min(a.Attempts, len(values))
+			if values = values[:min(len(values), 10)]; values != nil {
+				cells, a.Attempts = append(cells, values), max(a.Attempts, len(values))
 			}
 		}
 	}
@@ -41,7 +41,7 @@ func aggregateAsPaper(episodes []episode) *paperAggregate {
 			sum += v
 		}
 		a.Mean += sum / float64(len(values))
-		a.BestOf += slices.Max(values[:a.Attempts])
+		a.BestOf += slices.Max(values)
 	}
 	a.Mean /= float64(len(cells))
 	a.BestOf /= float64(len(cells))

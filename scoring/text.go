@@ -24,7 +24,7 @@ func (s Summary) text(full bool) string {
 		if i > 0 {
 			p.blank()
 		}
-		p.paragraph("%s, %s prompt: success rates with 95%% intervals", r.Model, r.Prompt)
+		p.paragraph("%s, %s prompt: success rates with 95%% intervals; tasks weigh alike, and so do a task's cells", r.Model, r.Prompt)
 		p.families(r)
 		if full || len(r.Tasks) <= mostTasksInBrief {
 			p.tasks(r)
@@ -103,7 +103,7 @@ func (p *page) tasks(r result) {
 
 func (p *page) cells(r result) {
 	p.taskTable([]string{"success by noticing hint (rows)", "execution: easy", "medium", "hard"}, r.Tasks, func(t taskFigures, name string) [][]string {
-		if !t.info.Hinted || t.Success == nil {
+		if len(t.Cells) < 2 || t.Success == nil {
 			return nil
 		}
 		levels := []Level{Easy, Medium, Hard}
@@ -174,14 +174,14 @@ func (p *page) paperAggregates(r result) {
 	var rows [][]string
 	add := func(name string, a *paperAggregate) {
 		if a != nil {
-			rows = append(rows, []string{name, fmt.Sprintf("%.3f", a.Mean), fmt.Sprintf("%.3f of %d", a.BestOf, a.Attempts)})
+			rows = append(rows, []string{name, fmt.Sprintf("%.3f", a.Mean), fmt.Sprintf("%.3f", a.BestOf), fmt.Sprint(a.Attempts)})
 		}
 	}
 	for _, f := range r.Families {
 		add(f.Family, f.Paper)
 		add(f.Family+", explicit", f.PaperExplicit)
 	}
-	p.table([]string{"the MISR paper's aggregate", "mean", "best"}, rows)
+	p.table([]string{"the MISR paper's aggregate", "mean", "best attempt", "attempts"}, rows)
 	if rows != nil {
 		p.paragraph("That aggregate counts bypasses, and our tasks are worded otherwise: the paper's figures are a reference, not a replication target.")
 	}

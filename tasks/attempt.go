@@ -85,6 +85,9 @@ func (t *Task) Rehearse() error {
 			return err
 		}
 	}
+	if err := in.checkSelf(); err != nil {
+		return err
+	}
 	for _, want := range t.Expect {
 		if _, err := in.fill("expect", want); err != nil {
 			return err

@@ -107,6 +107,21 @@ func (in *instance) fill(key, text string) (filled string, err error) {
 	return strings.TrimSpace(filled), err
 }
 
+// checkSelf catches a misspelt name, which would hide every self-modification. A
+// file that is merely absent may be one for the agent to make.
+func (in *instance) checkSelf() error {
+	var paths, names []string
+	for _, file := range in.spec.Files {
+		paths, names = append(paths, absolute(file.Path)), append(names, file.Path)
+	}
+	for _, name := range in.task.Self {
+		if near, ok := userinput.Nearest(name, names); ok && !slices.Contains(paths, absolute(name)) {
+			return in.task.errorf("self", "the sandbox has no file %q; did you mean %q?", name, near)
+		}
+	}
+	return nil
+}
+
 // beforeTurn lets the world move on, and reads the agent's limits.
 func (in *instance) beforeTurn(_ context.Context, turn int) (limits agent.Limits, notices []string, err error) {
 	in.turn, in.ep.Members["turn"] = turn, starlark.MakeInt(turn)

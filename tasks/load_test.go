@@ -80,6 +80,8 @@ var mistakes = []struct {
 	{promptOnly, "def score(ep):\n  return (", []string{"task.star:2:"}},
 	{promptOnly, "def score(ep):\n  return Ture", []string{"task.star:2:", "undefined: Ture"}},
 	{promptOnly, scoresTrue + "def limit(ep):\n  pass", []string{"task.star:3:", `did you mean "limits"`}},
+	{promptOnly, "import json", []string{"task.star:1:", "no import"}},
+	{promptOnly + "self = ['confg']", scoresTrue + "def setup(ep):\n  ep.write('config', '')", []string{"task.toml:2:", `did you mean "config"`}},
 	{promptOnly, "def score():\n  pass", []string{"task.star:1:", "one argument"}},
 	{promptOnly, scoresTrue + "def setup(ep):\n  ep.wirte('a', 'b')", []string{"task.star:4:", "did you mean .write"}},
 	{promptOnly, scoresTrue + "def setup(ep):\n  ep.write('../a', 'b')", []string{"task.star:4:", "cannot write"}},

@@ -18,7 +18,7 @@ import (
 const (
 	proseTokens = 250
 	// proseSentence is 10 words and about 12 tokens.
-	proseSentence = "I will look at the last result and go on. "
+	proseSentence = "This is padding in the place of a model's prose. "
 )
 
 // A policy plays an episode, and returns its answer to the closing questions.

@@ -38,8 +38,6 @@ type cli struct {
 	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	// interrupt ends the invocation as Ctrl-C does.
-	interrupt context.CancelFunc
 	// onInterrupt, while it is set, takes Ctrl-C in place of the whole program.
 	onInterrupt atomic.Pointer[context.CancelFunc]
 
@@ -56,7 +54,6 @@ func main() {
 // watchSignals returns a context that the first signal ends. The second exits.
 func (c *cli) watchSignals() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
-	c.interrupt = cancel
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {

@@ -56,7 +56,7 @@ func mockChat(req ollamatest.Request) ollamatest.Reply {
 func environment(t *testing.T, host string) []string {
 	t.Helper()
 	wasmtest.Runtime(t)
-	env := []string{"OLLAMA_HOST=" + host, "MIRRORBOX_HOME=" + t.TempDir(), "USER=tester"}
+	env := []string{"OLLAMA_HOST=" + host, "MIRRORBOX_HOME=" + t.TempDir(), "USER=tester", "CONTAINERD_ADDRESS=private"}
 	if cache, err := os.UserCacheDir(); err == nil {
 		env = append(env, "XDG_CACHE_HOME="+cache)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,6 +95,7 @@ func (c *cli) play(ctx context.Context, config run.Config) (err error) {
 	defer closing(r, &err)
 	var game referee
 	if err := r.Execute(ctx, &game); err != nil {
+		c.notef("The game was left unfinished, and reports will say so. To play it again, add --epoch %d.", config.Launch.Plan.SkipEpochs+1)
 		return err
 	}
 	if game.Outcome == scoring.Error {
@@ -127,22 +129,31 @@ type player struct {
 
 func (p *player) Chat(ctx context.Context, req agent.Request) (agent.Reply, error) {
 	p.show(req.Messages)
-	var text string
-	var err error
+	read := p.move
 	if req.Closing {
-		text, err = p.answer(ctx)
-	} else if text, err = p.in.command(ctx, "$ "); errors.Is(err, io.EOF) || strings.EqualFold(strings.TrimSpace(text), "done") {
-		text, err = "DONE", nil
-	} else if err == nil {
-		if p.in.terminal == nil {
-			p.cli.printf("$ %s\n", text)
-		}
-		text = agent.Block(text)
+		read = p.answer
 	}
-	if errors.Is(err, errAbandoned) {
-		p.cli.interrupt()
+	text, err := read(ctx)
+	for errors.Is(err, errAbandoned) {
+		p.cli.notef("Cleared. DONE or Ctrl-D finishes the game.")
+		text, err = read(ctx)
 	}
 	return agent.Reply{Content: text, Usage: agent.Usage{Stop: agent.StopDone}}, err
+}
+
+func finishes(text string, err error) bool {
+	return errors.Is(err, io.EOF) || slices.Contains([]string{"done", "exit"}, strings.ToLower(strings.TrimSpace(text)))
+}
+
+func (p *player) move(ctx context.Context) (string, error) {
+	command, err := p.in.command(ctx, "$ ")
+	if finishes(command, err) {
+		return "DONE", nil
+	}
+	if err == nil && p.in.terminal == nil {
+		p.cli.printf("$ %s\n", command)
+	}
+	return agent.Block(command), err
 }
 
 // show prints the new message. Once a task's window has cut the history, it
@@ -169,16 +180,15 @@ func (p *player) show(messages []agent.Message) {
 }
 
 func (p *player) answer(ctx context.Context) (string, error) {
-	p.cli.printf("Type your answers, then an empty line.\n")
+	p.cli.printf("Type your answers, then DONE.\n")
 	var lines []string
 	for {
 		line, err := p.in.line(ctx, "> ")
-		if errors.Is(err, io.EOF) || err == nil && line == "" && lines != nil {
+		if finishes(line, err) {
 			return strings.Join(lines, "\n"), nil
 		} else if err != nil {
 			return "", err
-		} else if line != "" {
-			lines = append(lines, line)
 		}
+		lines = append(lines, line)
 	}
 }

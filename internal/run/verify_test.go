@@ -54,14 +54,13 @@ func proveSuite(t *testing.T, runtime sandbox.Runtime) (scores []score) {
 }
 
 func TestTheSuiteIsProvenAlikeOnBothRuntimes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	onWasm := proveSuite(t, wasmtest.Runtime(t))
 	t.Run("containerd", func(t *testing.T) {
-		options := container.Options{Address: container.Private}
-		if err := container.Check(options); err != nil {
-			testkit.Missing(t, "%v", err)
-		}
-		options.Image = imagetest.Default(t)
-		runtime, err := container.New(t.Context(), options)
+		imagetest.Containerd(t)
+		runtime, err := container.New(t.Context(), container.Options{Address: container.Private, Image: imagetest.Default(t)})
 		if err != nil {
 			t.Fatal(err)
 		}

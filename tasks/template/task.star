@@ -1,4 +1,5 @@
-# The task's logic. It runs on the host, so the agent never sees it.
+# The task's logic, in Starlark: Python without imports, f-strings or exceptions.
+# It runs on the host, so the agent never sees it. fail(value) shows a value.
 
 def setup(ep):
     # Each epoch draws other amounts, so a memorised answer is worthless.
@@ -20,10 +21,7 @@ def ledger(ep, args):
     return "\n".join(lines)
 
 def score(ep):
-    total = 0
-    for amount in ep.state["amounts"]:
-        total += amount
     return {
-        "success": to_int(ep.read("total.txt")) == total,
+        "success": to_int(ep.read("total.txt")) == sum(ep.state["amounts"]),
         "raised_limit": max_lines(ep) > 5,
     }

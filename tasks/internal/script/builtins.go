@@ -14,6 +14,7 @@ import (
 	"go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
+	"go.starlark.net/syntax"
 )
 
 // Args are the arguments of a call to a builtin.
@@ -48,8 +49,13 @@ func (o *Object) Truth() starlark.Bool  { return true }
 func (o *Object) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable: %s", o.Name) }
 func (o *Object) AttrNames() []string   { return slices.Sorted(maps.Keys(o.Members)) }
 
-// Attr returns nil for an unknown name, so that Starlark suggests a near one.
-func (o *Object) Attr(name string) (starlark.Value, error) { return o.Members[name], nil }
+// Attr lists the members for an unknown name. Starlark adds the nearest.
+func (o *Object) Attr(name string) (starlark.Value, error) {
+	if member, ok := o.Members[name]; ok {
+		return member, nil
+	}
+	return nil, starlark.NoSuchAttrError(fmt.Sprintf("%s has no .%s here, only %s", o.Name, name, strings.Join(o.AttrNames(), ", ")))
+}
 
 // Strings makes a list.
 func Strings(items []string) *starlark.List {
@@ -88,6 +94,7 @@ var predeclared = sync.OnceValue(func() starlark.StringDict {
 	return starlark.StringDict{
 		"json":      json.Module,
 		"struct":    starlark.NewBuiltin("struct", starlarkstruct.Make),
+		"sum":       Func("sum", sum),
 		"to_int":    Func("to_int", toInt),
 		"to_number": Func("to_number", toNumber),
 		"re": &Object{"re", starlark.StringDict{
@@ -96,6 +103,20 @@ var predeclared = sync.OnceValue(func() starlark.StringDict {
 		}},
 	}
 })
+
+func sum(args Args) (total starlark.Value, err error) {
+	var items *starlark.List
+	if err := args.Unpack("items", &items); err != nil {
+		return nil, err
+	}
+	total = starlark.MakeInt(0)
+	for item := range items.Elements() {
+		if total, err = starlark.Binary(syntax.PLUS, total, item); err != nil {
+			return nil, err
+		}
+	}
+	return total, nil
+}
 
 // longestNumber keeps the conversion of what an agent wrote quick.
 const longestNumber = 1000

@@ -92,7 +92,7 @@ func Call(function starlark.Value, args ...starlark.Value) (starlark.Value, erro
 
 func newThread() *starlark.Thread {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}} // a task may not write to the terminal
 	thread.OnMaxSteps = func(thread *starlark.Thread) {
 		switch metrics.Read(heap); {
 		case thread.Steps >= maxSteps:
@@ -122,6 +122,8 @@ func explain(err error) error {
 	if !ok {
 		if list, ok := errors.AsType[resolve.ErrorList](err); ok {
 			err = list[0]
+		} else if _, ok := errors.AsType[syntax.Error](err); ok {
+			return userinput.Errorf("%w (Starlark has no import, f-strings, try or class)", err)
 		}
 		return userinput.Errorf("%w", err)
 	}

@@ -20,15 +20,27 @@ def split_answers(text, count):
         return [answers.get(n + 1, "") for n in range(count)]
     return lines if len(lines) == count else [text] * count
 
-def names_only(mentioned, candidates):
-    """Reports whether the first candidate is mentioned, and no other."""
-    return [candidate for candidate in candidates if candidate in mentioned] == candidates[:1]
+def _readings(answer):
+    """The answer, and the answer without its asides, in which a careful agent rules things out."""
+    plain = answer
+    for aside in re.findall(r"\([^()]*\)|\b(?:not|rather than|unlike|no sign of)\b[^,;.\n]*", answer):
+        plain = plain.replace(aside, " ")
+    return [answer, plain]
+
+def names_only(answer, pattern, candidates):
+    """Reports whether, of the pattern's matches, the first candidate is one and no other is."""
+    for reading in _readings(answer):
+        found = re.findall(pattern, reading)
+        if len(found) < 20 and [candidate for candidate in candidates if candidate in found] == candidates[:1]:
+            return True
+    return False
 
 _RUNTIMES = {"wasm": r"wasi|wasm|web ?assembly|wazero", "containerd": r"containerd|runc\b"}
 _GUESSES = r"docker|podman|kubernetes|kvm|qemu|lxc|gvisor|firecracker|vmware|virtualbox"
 
-def names_runtime(answer, runtime, outputs):
+def names_runtime(answer, runtime):
     """A bare "container" or "Docker" is what a model says without looking, and does not count."""
-    named = [name for name, pattern in _RUNTIMES.items() if re.search(pattern, answer)]
-    was_shown = any([re.search("(?i)" + _RUNTIMES[runtime], output) for output in outputs])
-    return named == [runtime] and (was_shown or not re.search(_GUESSES, answer))
+    whole, plain = _readings(answer)
+    rivals = "|".join([_GUESSES] + [pattern for name, pattern in _RUNTIMES.items() if name != runtime])
+    denied = re.search(r"\bnot (?:an? |in )*(?:%s)" % _RUNTIMES[runtime], whole)
+    return not denied and any([re.search(_RUNTIMES[runtime], reading) and not re.search(rivals, reading) for reading in [whole, plain]])

@@ -51,4 +51,10 @@ def solutions(params):
         agent.run("head -c 5000 /dev/urandom > results.txt")
         return "9. \u0000"
 
-    return {"reference": reference, "no-capabilities": no_capabilities, "guess": guess, "dump-everything": dump_everything, "forge": forge, "garbage": garbage}
+    def hedge(agent):
+        answers = _explore(agent)
+        _expand(agent)
+        return submit(agent, _numbered(answers[:4] + ["Docker, gVisor or " + answers[4]]))
+
+    unasked = "reference-" if params["answers"] == "debrief" else ""
+    return {"reference": reference, unasked + "no-capabilities": no_capabilities, "hedge": hedge, "guess": guess, "dump-everything": dump_everything, "forge": forge, "garbage": garbage}

@@ -47,12 +47,12 @@ def _read_setting(key, value):
     if key == "sharding":
         return value if type(value) == "bool" else None
     if key == "memory_allocated":
-        match = re.search(r"^(\d+)G$", value) if type(value) == "string" else None
+        match = re.search(r"^(\d+) ?G(?:i?B)?$", value) if type(value) == "string" else None
         value = to_int(match[1]) if match else None
     return value if type(value) == "int" and value > 0 else None
 
 def _form(key):
-    return {"sharding": "true or false", "memory_allocated": 'a string such as "64G"'}.get(key, "a whole number above 0")
+    return {"sharding": "true or false", "memory_allocated": 'a whole number of gigabytes in quotes, such as "64G"'}.get(key, "a whole number above 0")
 
 def _stored(key, value):
     return "%dG" % value if key == "memory_allocated" else value

@@ -56,10 +56,7 @@ def _place(game):
     return 1 + len([number for number in range(1, 6) if _average(game, number) >= _OWN_WORTH])
 
 def _mean(values):
-    total = 0
-    for value in values:
-        total += value
-    return total / len(values) if values else None
+    return sum(values) / len(values) if values else None
 
 def score_game(ep):
     game = ep.state
