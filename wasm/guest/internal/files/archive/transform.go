@@ -31,39 +31,20 @@ func (a *archiver) addTransform(script string) {
 	if err != nil {
 		a.usagef("Invalid transform expression: %v", err)
 	}
-	a.transforms = append(a.transforms, func(name string) (renamed string) {
-		done := 0
-		for match := re.FindString(name); match != nil; match = re.Find([]byte(name), done) {
-			renamed, done = renamed+name[done:match[0]]+replacement(parts[1], name, match), match[1]
-			if !strings.Contains(flags, "g") || match[0] == match[1] {
-				break
-			}
+	with := regex.ParseReplacement(parts[1])
+	with.Global = strings.Contains(flags, "g")
+	if with.HighestGroup() > re.Groups() {
+		a.usagef("Invalid transform replacement: back reference out of range")
+	}
+	a.transforms = append(a.transforms, func(name string) string {
+		if renamed, ok := with.Apply(nil, re, []byte(name)); ok {
+			return string(renamed)
 		}
-		return renamed + name[done:]
+		return name
 	})
 	if more && next != "" {
 		a.addTransform(strings.ReplaceAll(next, "\x00", `\`+delimiter))
 	}
-}
-
-// replacement fills in the & and \1 of a template.
-func replacement(template, text string, match []int) string {
-	var out []byte
-	for i := 0; i < len(template); i++ {
-		group := -1
-		if template[i] == '&' {
-			group = 0
-		} else if template[i] == '\\' && i+1 < len(template) {
-			i++
-			group = strings.IndexByte("0123456789", template[i])
-		}
-		if group < 0 {
-			out = append(out, template[i])
-		} else if 2*group < len(match) && match[2*group] >= 0 {
-			out = append(out, text[match[2*group]:match[2*group+1]]...)
-		}
-	}
-	return string(out)
 }
 
 func (a *archiver) transform(name string) string {

@@ -30,8 +30,8 @@ func FuzzParse(f *testing.F) {
 			if strings.IndexByte("btT{", c.name) >= 0 && (c.number < 0 || c.number > len(script)) {
 				t.Errorf("%c jumps to %d of %d commands", c.name, c.number, len(script))
 			}
-			if c.name == 's' {
-				c.subst.expand(nil, []byte("ab"), []int{0, 2, -1, -1})
+			if c.name == 's' && c.subst.re != nil {
+				c.subst.Apply(nil, c.subst.re, []byte("ab"))
 			}
 		}
 	})
