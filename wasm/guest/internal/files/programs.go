@@ -50,5 +50,6 @@ func Programs() map[string]proc.Program {
 		"truncate": truncate,
 		"unlink":   unlink,
 		"zcat":     archive.Gzip,
+		"zgrep":    archive.Zgrep,
 	}
 }

@@ -130,4 +130,10 @@ func (w *watchdog) send(signal proc.Signal, name string) {
 			other.Signal(signal)
 		}
 	}
+	if signal == proc.SIGKILL && !w.foreground {
+		// GNU's is in that group too, so its shell reports it as killed.
+		w.p.Wait(w.child)
+		w.p.Signal(signal)
+		w.p.Yield()
+	}
 }

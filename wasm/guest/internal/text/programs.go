@@ -37,6 +37,7 @@ func Programs() map[string]proc.Program {
 		"hd":        dump.Hexdump("-C"),
 		"head":      head,
 		"hexdump":   dump.Hexdump(),
+		"iconv":     iconv,
 		"join":      join,
 		"md5sum":    digest.Sum("MD5", md5.New),
 		"nl":        layout.Nl,

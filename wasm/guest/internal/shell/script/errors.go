@@ -44,9 +44,8 @@ func (s *source) describe(failed outcome) *Error {
 	if e := s.overlooked(failed); e != nil {
 		return e
 	}
-	if start := strings.LastIndex(s.text[:min(failed.at+3, len(s.text))], "[[ "); start >= 0 &&
-		!strings.Contains(s.text[start:max(start, failed.at)], "]]") && strings.Contains(s.text[start:], "]]") {
-		return s.conditionError(start, failed)
+	if e := s.conditionError(failed); e != nil {
+		return e
 	}
 	for _, opener := range []string{"${", "$(("} {
 		if i := strings.LastIndex(s.text[:min(failed.at+len(opener), len(s.text))], opener); i >= 0 && skip(s.text, i, 0) < 0 {
@@ -153,22 +152,4 @@ func tokenAt(text string, i int) string {
 		return text[i:]
 	}
 	return text[i:max(end, i+1)]
-}
-
-// conditionError words an error between [[ and ]].
-func (s *source) conditionError(start int, failed outcome) *Error {
-	e := &Error{Line: s.lineAt(failed.at), Message: "syntax error in conditional expression"}
-	inside, _, _ := strings.Cut(s.text[start+2:], "]]")
-	switch words := splitWords(inside); {
-	case inside != "" && !strings.ContainsAny(inside[len(inside)-1:], " \t\n)"):
-		e.Message += ": unexpected token `" + tokenAt(strings.TrimLeft(s.text[start+len(inside)+4:], " ")+"\n", 0) + "'"
-		e.Message = strings.Replace(e.Message, "\n", "newline", 1)
-	case len(words) == 1 && len(words[0]) == 2 && words[0][0] == '-':
-		e.Message = "unexpected argument `]]' to conditional unary operator"
-	case len(words) == 2 && strings.ContainsAny(words[1][:1], "=!<>-"):
-		e.Message = "unexpected argument `]]' to conditional binary operator"
-	case strings.Contains(failed.err.Error(), "not a valid test operator") && len(words) < 4:
-		e.Message = "conditional binary operator expected"
-	}
-	return e
 }

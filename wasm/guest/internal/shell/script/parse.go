@@ -105,6 +105,10 @@ func newSource(text string, at place) *source {
 			src.masked[i] = filler
 		}
 	}
+	// A backslash that ends the text has nothing to escape, and stands for itself.
+	if trailing := len(text) - len(strings.TrimRight(text, `\`)); trailing%2 == 1 {
+		src.masked[len(text)-1] = filler
+	}
 	if strings.Contains(text, "\\\n") {
 		src.endComments()
 	}
