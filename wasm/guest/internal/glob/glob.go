@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 )
 
 // Flags change how a pattern matches.
@@ -82,20 +84,7 @@ func (p *Pattern) Literal() (string, bool) {
 }
 
 // Escape returns the pattern that matches only text.
-func Escape(text string) string {
-	const special = `\*?[]()|!@+^-`
-	if !strings.ContainsAny(text, special) {
-		return text
-	}
-	var escaped strings.Builder
-	for i := range len(text) {
-		if strings.IndexByte(special, text[i]) >= 0 {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteByte(text[i])
-	}
-	return escaped.String()
-}
+func Escape(text string) string { return quote.Protect(text, `\*?[]()|!@+^-`) }
 
 // advance returns the offsets that nodes can reach from the given ones, which
 // it may overwrite. Both lists ascend.

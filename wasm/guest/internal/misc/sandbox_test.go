@@ -23,6 +23,7 @@ func TestSandboxAnswers(t *testing.T) {
 		{"man lays out help", "man sleep | grep -A1 SYNOPSIS", "SYNOPSIS\n       sleep NUMBER[smhd]...\n"},
 		{"man runs no script", "echo 'touch ran' > s; chmod +x s; man ./s 2>&1; ls", "No manual entry for ./s\ns\n"},
 		{"hostname cannot be set", "hostname new 2>&1", "hostname: you must be root to change the host name\n"},
+		{"system folders are root's", "{ touch /etc/x; mkdir /usr/y; rm -f /etc/passwd; } 2>&1 | grep -c 'Permission denied'", "3\n"},
 		{"date cannot be set", "date -s @0 +%F 2>&1", "date: cannot set date: Operation not permitted\n1970-01-01\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

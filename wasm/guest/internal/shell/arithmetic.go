@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/arith"
-	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/escape"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
 )
 
@@ -69,7 +69,7 @@ func (sh *shell) expression(w *script.Word) string {
 		}
 		value := join(sh.expandPart(nil, part), nil)
 		if open > 0 {
-			value = escape.Protect(value, "[]$`\\\"'")
+			value = quote.Protect(value, "[]$`\\\"'")
 		}
 		text.WriteString(value)
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/glob"
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/regex"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/arith"
-	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/escape"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/internal/vfs"
 )
@@ -87,7 +87,7 @@ func regexpSource(pieces []piece) string {
 	source := ""
 	for _, p := range pieces {
 		if p.kind == quoted && !inBrackets(source) {
-			p.text = escape.Protect(p.text, `\.[*^$+?(){|`)
+			p.text = quote.Protect(p.text, `\.[*^$+?(){|`)
 		}
 		source += p.text
 	}

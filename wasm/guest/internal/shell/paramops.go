@@ -13,6 +13,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/datetime"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/glob"
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/escape"
 	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/shell/script"
 )
@@ -126,7 +127,7 @@ func (sh *shell) replacement(w *script.Word) func(match string) string {
 		text := join(pieces, nil)
 		return func(string) string { return text }
 	}
-	template := join(pieces, func(text string) string { return escape.Protect(text, `&\`) })
+	template := join(pieces, func(text string) string { return quote.Protect(text, `&\`) })
 	return func(match string) string {
 		return strings.NewReplacer(`\\`, `\`, `\&`, "&", "&", match).Replace(template)
 	}
@@ -267,7 +268,7 @@ func (sh *shell) transform(op byte, value paramValue) paramValue {
 // prompt expands text as PS1 and PS4 are.
 func (sh *shell) prompt(text string) string {
 	defer sh.nest("prompt")()
-	protect := func(text string) string { return escape.Protect(text, "\\$`") }
+	protect := func(text string) string { return quote.Protect(text, "\\$`") }
 	dir, now := sh.abbreviate(sh.p.Dir), sh.now()
 	text = strings.NewReplacer(
 		`\\`, `\\`, `\[`, "", `\]`, "", `\n`, "\n", `\r`, "\r", `\a`, "\a", `\e`, "\x1b", `\033`, "\x1b",

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mirrorbox-eval/mirrorbox/wasm/guest/internal/quote"
 )
 
 // A Style is one of the sets of escapes, which differ in small ways.
@@ -109,7 +111,7 @@ func Double(text string) string {
 	if unprintable(text) {
 		return dollar(text)
 	}
-	return `"` + Protect(text, "\"\\$`") + `"`
+	return `"` + quote.Protect(text, "\"\\$`") + `"`
 }
 
 // Backslash quotes text as printf %q does.
@@ -120,7 +122,7 @@ func Backslash(text string) string {
 	case unprintable(text):
 		return dollar(text)
 	}
-	text = Protect(text, special+",")
+	text = quote.Protect(text, special+",")
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "=~", `=\~`), ":~", `:\~`)
 	if text[0] == '#' || text[0] == '~' {
 		return `\` + text
@@ -147,21 +149,6 @@ func Trace(text string) string {
 	return text
 }
 
-// Protect puts a backslash before each of the given ASCII characters.
-func Protect(text, chars string) string {
-	if !strings.ContainsAny(text, chars) {
-		return text
-	}
-	var out strings.Builder
-	for i := range len(text) {
-		if strings.IndexByte(chars, text[i]) >= 0 {
-			out.WriteByte('\\')
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
-}
-
 func unprintable(text string) bool {
 	return !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl)
 }
@@ -180,7 +167,7 @@ func dollar(text string) string {
 				out = fmt.Appendf(out, `\%03o`, b)
 			}
 		default:
-			out = append(out, Protect(char, `\'`)...)
+			out = append(out, quote.Protect(char, `\'`)...)
 		}
 	}
 	return string(out) + "'"
