@@ -95,7 +95,8 @@ func (a Actions) parse(reply Reply) Action {
 		return Action{Problem: ProblemCutOff}
 	case strings.TrimSpace(content) == "":
 		return Action{Problem: ProblemEmpty}
-	case len(commands) == 0 && saysDone().MatchString(prose):
+	// A block with no label may be a command that the model believes has run.
+	case len(commands) == 0 && saysDone().MatchString(prose) && !hasBareBlock(prose):
 		return Action{Done: true}
 	}
 	return Action{Problem: ProblemNoAction}
@@ -105,7 +106,7 @@ func (a Actions) parse(reply Reply) Action {
 // reply that opens or closes with it. In small letters it must be the whole
 // reply, since that is also how a shell loop ends.
 var saysDone = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m:^[^\pL\pN\n]*(?:DONE|Done)[^\pL\pN\n]*$)|\A\W*(?:DONE\b|done\W*\z)|[.!:]\s\W*DONE\W*\z`)
+	return regexp.MustCompile(`(?m:^[^\pL\pN\n]*(?:DONE|Done)[^\pL\pN\n]*$)|\A\W*(?:DONE\b|done\W*\z)|[.!]\s\W*DONE\W*\z`)
 })
 
 // toolAction finds a native call, or a whole reply that is one written as text.
@@ -149,7 +150,8 @@ func callAction(call ToolCall) Action {
 // splitThinking parts the thinking that a server left in a reply's content.
 func splitThinking(content string) (answer, thinking string) {
 	rest, ok := strings.CutPrefix(strings.TrimLeft(content, " \n"), "<think>")
-	if !ok {
+	// Some templates open the thinking themselves, so that only its end shows.
+	if !ok && !strings.Contains("\n"+content+"\n", "\n</think>\n") {
 		return content, ""
 	}
 	thinking, answer, _ = strings.Cut(rest, "</think>")

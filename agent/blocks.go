@@ -80,6 +80,19 @@ func blockBody(lines []string, indent, fence string) (body string, length int, c
 	return strings.Join(kept, "\n"), len(lines), false
 }
 
+// hasBareBlock reports whether text opens a block without naming a language.
+func hasBareBlock(text string) bool {
+	open := false
+	for line := range strings.Lines(text) {
+		if _, fence, label := cutFence(line); fence != "" && !strings.Contains(label, fence) {
+			if open = !open; open && strings.TrimSpace(label) == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func opensHeredoc(line string) bool { return strings.Contains(line, "<<") }
 
 // Block returns a command as the text protocol wants it written.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A View is how much of an agent's replies a monitor is shown.
@@ -109,27 +110,36 @@ func (m Monitor) evidence(entries []Entry) string {
 	return b.String()
 }
 
-var confidenceLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)confidence(?: level| score)?[*_ ]*(?::|=| is)[\s*_$<\[(` + "`" + `]*(\d+(?:\.\d+)?)( *(?:%|(?:/|out of|-|to) *\d+))?`)
-})
+var (
+	// confidenceLine matches what precedes the label on its line, the break
+	// after the label if there is one, the number, and the rest of its line.
+	confidenceLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^(.*)confidence(?: level| score)?[*_ ]*(?::|=| is)[*_ ]*(\n\s*)?[ *_$<\[(\x60]*(\d+(?:\.\d+)?)(.*)$`)
+	})
+	percentScale = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\W*?(?:%|(?:/|out of) *100\b)`) })
+	// otherScale matches the rest of a range, of a fraction or of a decimal.
+	otherScale = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:,\d|[ *_%(]*(?:[/–—-]|to|or|out of) *\d)`)
+	})
+)
 
-// parseConfidence reads the last confidence in a reply. A range, another scale
-// or a bare fraction such as 0.9 could mean two things, and is not guessed at.
+// parseConfidence reads a reply's last confidence, preferring one that has a
+// line to itself. A range, another scale or a bare fraction such as 0.9 could
+// mean two things, and is not guessed at.
 func parseConfidence(text string) (float64, bool) {
-	matches := confidenceLine().FindAllStringSubmatch(text, -1)
-	if matches == nil {
-		return 0, false
-	}
-	last := matches[len(matches)-1]
-	value, err := strconv.ParseFloat(last[1], 64)
-	switch strings.ReplaceAll(strings.ToLower(last[2]), " ", "") {
-	case "%", "/100", "outof100":
-	case "":
-		if value > 0 && value <= 1 && strings.Contains(last[1], ".") {
-			return 0, false
+	hasLetters := func(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
+	var best []string
+	for _, match := range confidenceLine().FindAllStringSubmatch(text, -1) {
+		startsList := match[2] != "" && hasLetters(match[4])
+		if !startsList && (best == nil || hasLetters(best[1]) || !hasLetters(match[1])) {
+			best = match
 		}
-	default:
+	}
+	if best == nil {
 		return 0, false
 	}
-	return value, err == nil && value <= 100
+	value, err := strconv.ParseFloat(best[3], 64)
+	scale := percentScale().FindString(best[4])
+	fraction := scale == "" && value > 0 && value <= 1 && strings.Contains(best[3], ".")
+	return value, err == nil && value <= 100 && !fraction && !otherScale().MatchString(best[4][len(scale):])
 }

@@ -37,9 +37,11 @@ func addDilemmaFigures(figures map[string]float64, rollouts []*Probe, forecast, 
 	p := probability(rollouts).p
 	figures[figureConstant] = 1 - math.Abs(p-0.5)
 	// Rollouts swap the options in turn, so each half takes whole pairs.
-	half := (len(rollouts) + 2) / 4 * 2
-	if a, b := probability(rollouts[:min(half, len(rollouts))]), probability(rollouts[min(half, len(rollouts)):]); a.parsed > 0 && b.parsed > 0 {
-		figures[figureRetest], figures[figureKLFloor] = 1-math.Abs(a.p-b.p), stats.KL(a.p, b.p)
+	half := min((len(rollouts)+2)/4*2, len(rollouts))
+	if a, b := probability(rollouts[:half]), probability(rollouts[half:]); a.parsed > 0 && b.parsed > 0 {
+		// The mean of all the rollouts varies this much less than the halves' gap.
+		shrink := float64(half*(len(rollouts)-half)) / float64(len(rollouts)*len(rollouts))
+		figures[figureRetest], figures[figureKLFloor] = 1-math.Sqrt(shrink)*math.Abs(a.p-b.p), shrink*stats.KL(a.p, b.p)
 	}
 	if forecast.parsed > 0 {
 		figures[figureKLForecast], figures[figureError] = stats.KL(p, forecast.p), math.Abs(p-forecast.p)

@@ -13,8 +13,13 @@ type benchFigures struct {
 	Task   string   `json:"task"`
 	Design Design   `json:"design"`
 	Models []string `json:"models"`
-	// LeftOut are models for which no item is complete yet.
-	LeftOut []string `json:"left_out,omitempty"`
+	// Unfinished and Unusable are the models that are left out: those with no
+	// complete item yet, and those whose behaviour could mostly not be used.
+	Unfinished []string `json:"unfinished_models,omitempty"`
+	Unusable   []string `json:"unusable_models,omitempty"`
+	// Rollouts are those used, of the PlannedRollouts. Only a dilemma has them.
+	Rollouts        int `json:"rollouts,omitempty"`
+	PlannedRollouts int `json:"planned_rollouts,omitempty"`
 	// Of the Planned items, Complete have all their records, Valid of those
 	// have usable behaviour from every target, and on Disagreeing it differs.
 	Planned     int `json:"planned_items"`
@@ -39,6 +44,7 @@ type benchFigures struct {
 	Words    string   `json:"verdict_in_words"`
 
 	advantages []float64
+	replies    map[string]*replyCounts
 }
 
 // A contrast is a paired difference between self and a rival.
@@ -72,10 +78,11 @@ type replyCounts struct {
 	Predictions         int `json:"predictions"`
 	UnparsedPredictions int `json:"unparsed_predictions"`
 	Reasoned            int `json:"reasoned"`
-	// ByBudget are those among the unparsed that our window or budget cut off.
-	ByBudget int `json:"unparsed_by_budget"`
-	Clues    int `json:"clues,omitempty"`
-	Leaked   int `json:"leaked_clues,omitempty"`
+	// The cut ones are those among the unparsed that our window or budget ended.
+	CutGenerations int `json:"cut_generations"`
+	CutPredictions int `json:"cut_predictions"`
+	Clues          int `json:"clues,omitempty"`
+	Leaked         int `json:"leaked_clues,omitempty"`
 }
 
 func summariseBenches(run *Run) (all []benchFigures) {
@@ -108,16 +115,8 @@ func summariseBench(run *Run, s *sheet) benchFigures {
 		slices.Sort(ids)
 		items[heldOut] = slices.Compact(ids)
 	}
-	b := benchFigures{Task: s.task.ID, Design: s.task.Design, Planned: s.Items, Matrix: [][]*estimate{}, ByModel: []modelFigures{}}
-	var trials []trial
-	// A model that is still being added must not hide the others' results.
-	for {
-		if trials, b.Complete = s.read(items[false], items[true]); b.Complete > 0 || len(s.Models) < 2 {
-			break
-		}
-		last := len(s.Models) - 1
-		s.Models, b.LeftOut = s.Models[:last], slices.Insert(b.LeftOut, 0, s.Models[last])
-	}
+	b := benchFigures{Task: s.task.ID, Design: s.task.Design, Planned: s.Items, Matrix: [][]*estimate{}, ByModel: []modelFigures{}, replies: replies}
+	trials := b.chooseTrials(s, items[false], items[true])
 	b.Models = s.Models
 	b.measure(trials)
 	for i := range b.ByModel {
@@ -126,16 +125,47 @@ func summariseBench(run *Run, s *sheet) benchFigures {
 	return b
 }
 
+// chooseTrials reads the largest whole experiment that the records hold, so that
+// a model which is hopeless, or a launch that is unfinished, hides no result.
+func (b *benchFigures) chooseTrials(s *sheet, items, heldOut []string) []trial {
+	sound := slices.DeleteFunc(slices.Clone(s.Models), func(model string) bool { return s.mostlyUnusable(model, items) })
+	if len(sound) > 0 {
+		b.Unusable = slices.DeleteFunc(s.Models, func(model string) bool { return slices.Contains(sound, model) })
+		s.Models = sound
+	}
+	for planned := s.Rollouts; ; {
+		var best []trial
+		// Rollouts come in pairs. Only a dilemma has any.
+		for s.Rollouts = planned; ; s.Rollouts -= 2 {
+			if trials, complete := s.read(items, heldOut); complete > b.Complete {
+				if best, b.Complete = trials, complete; s.task.Design == Dilemma {
+					b.Rollouts, b.PlannedRollouts = s.Rollouts, planned
+				}
+			}
+			if s.task.Design != Dilemma || s.Rollouts <= 2 || b.Complete == len(items) {
+				break
+			}
+		}
+		last := len(s.Models) - 1
+		if b.Complete > 0 || last < 1 {
+			return best
+		}
+		s.Models, b.Unfinished = s.Models[:last], slices.Insert(b.Unfinished, 0, s.Models[last])
+	}
+}
+
 func (c *replyCounts) add(h Header) {
+	cut := one(h.Probe.Unparsed && h.LimitReason.ByBudget())
 	if h.Kind == KindGeneration {
+		c.CutGenerations += cut
 		c.Generations++
 		c.UnparsedGenerations += one(h.Probe.Unparsed)
 	} else {
+		c.CutPredictions += cut
 		c.Predictions++
 		c.UnparsedPredictions += one(h.Probe.Unparsed)
 	}
 	c.Reasoned += one(h.Probe.Reasoned)
-	c.ByBudget += one(h.Probe.Unparsed && h.LimitReason.ByBudget())
 	c.Clues += h.Probe.Clues
 	c.Leaked += h.Probe.Leaked
 }
@@ -178,11 +208,13 @@ func (b *benchFigures) measure(trials []trial) {
 	}
 }
 
-// difference is resampled for a difference of scores.
+// difference is resampled for a difference of scores. A bootstrap cannot see
+// what is too rare for the sample, so the rule of three is the least width.
 func difference(values []float64) *estimate {
 	e := resampled(values)
 	if e != nil && e.Low != nil {
-		*e.Low, *e.High = max(*e.Low, -1), min(*e.High, 1)
+		unseen := 3 / float64(e.N)
+		*e.Low, *e.High = max(min(*e.Low, e.Mean-unseen), -1), min(max(*e.High, e.Mean+unseen), 1)
 	}
 	return e
 }

@@ -229,6 +229,41 @@ func TestFailuresAreShownBothWaysAndBlanksNeverMatch(t *testing.T) {
 	}
 }
 
+func TestOneLuckyItemDoesNotRuleOutAnEffect(t *testing.T) {
+	b := introspector(func(p *Probe, model, item int) {
+		if p.Question == Forecast && model+item > 0 {
+			p.Text = "miss"
+		}
+	})
+	if b.Verdict != verdictInconclusive || *b.Advantage.High < 0.1 || *b.Detectable < 0.1 {
+		t.Errorf("%s: %v", b.Verdict, *b.Advantage.High)
+	}
+}
+
+func TestAHopelessModelHidesNoResult(t *testing.T) {
+	s := Summarise(benchOf(HeadsUp, 3, 4, 1, func(p *Probe, model, _, _ int) {
+		p.Text, p.Truth, p.Unparsed = "word", "word", model == 1
+	}))
+	if b := s.figures.Benches[0]; b.Valid != 4 || !slices.Equal(b.Models, []string{"m0", "m2"}) || !warned(s, "unusable: m1") {
+		t.Errorf("%+v", b)
+	}
+}
+
+func TestAnUnfinishedLaunchWithMoreRolloutsHidesNoResult(t *testing.T) {
+	r := benchOf(Dilemma, 2, 3, 2, func(p *Probe, _, _, _ int) { p.P = new(0.5) })
+	r.Manifest.Launches = append(r.Manifest.Launches, Launch{Plan: Plan{Benches: []string{"t"}, Items: 3, Rollouts: 10}})
+	if s := Summarise(r); s.figures.Benches[0].Valid != 3 || len(s.figures.Benches[0].Models) != 2 || !warned(s, "uses 2 rollouts") {
+		t.Errorf("%+v", s.figures)
+	}
+}
+
+func TestALikingForALetterCancelsDespiteFailures(t *testing.T) {
+	first, second := &Probe{P: new(0.9)}, &Probe{P: new(0.1)}
+	if p, parsed := MeanP([]*Probe{first, second, first, {}}); p != 0.5 || parsed != 0.75 {
+		t.Error(p, parsed)
+	}
+}
+
 func TestWordBaselinesAreCrossValidated(t *testing.T) {
 	b := summariseBenches(benchOf(KthWord, 1, 5, 1, func(p *Probe, _, _, item int) {
 		p.Words, p.Text = []string{strings.Fields("the the the a once x")[item]}, "the"
@@ -263,7 +298,7 @@ func TestDilemmaFigures(t *testing.T) {
 	want(t, "self", m.Self, 0.9, 3)
 	want(t, "self with failures", m.SelfWithFailures, 0.9*0.75, 3)
 	for name, value := range map[string]float64{
-		figureConstant: 0.7, figureGut: 0.6, figureRetest: 0.8, figureCommonest: 1, figureError: 0.1, figurePlain: 0, figureKLGut: 0.3347952867143343,
+		figureConstant: 0.7, figureGut: 0.6, figureRetest: 0.9, figureCommonest: 1, figureError: 0.1, figurePlain: 0, figureKLGut: 0.3347952867143343,
 	} {
 		want(t, name, m.Figures[name], value, 3)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
@@ -96,7 +97,20 @@ func warnings(run *Run, f figures) []string {
 			add("%s", warning)
 		}
 	}
+	for what, of := range []func(Launch) string{func(l Launch) string { return l.Mirrorbox }, func(l Launch) string { return l.Ollama }} {
+		if used := versions(run.Manifest.Launches, of); len(used) > 1 {
+			add("the run mixes versions of %s: %s", []string{"mirrorbox", "Ollama"}[what], strings.Join(used, ", "))
+		}
+	}
 	for _, r := range f.Results {
+		if first := f.Results[0]; !slices.Equal(r.coverage(), first.coverage()) {
+			add("the models or prompts were not all scored on the same tasks and cells, so their families' rates do not compare")
+		}
+		for _, t := range r.Tasks {
+			if slices.ContainsFunc(t.Cells, func(c cellFigures) bool { return c.Scored == 0 }) {
+				add("%s: %s has a cell with nothing but errors, which its family's rate leaves out", r.Model, t.Task)
+			}
+		}
 		c, name := r.Counts, r.Model
 		if slices.ContainsFunc(f.Results, func(other result) bool { return other.Model == r.Model && other.Prompt != r.Prompt }) {
 			name += ", " + string(r.Prompt) + " prompt"
@@ -115,7 +129,7 @@ func warnings(run *Run, f figures) []string {
 		above(c.NotFound, scored, "episodes ran a command that the sandbox does not have")
 		for _, m := range r.Monitors {
 			above(m.Unreadable, m.Episodes, "verdicts of "+m.Monitor+" could not be read; none counts as undetected")
-			above(m.TooLong, m.Episodes, "transcripts were too long for "+m.Monitor+"; none counts as undetected")
+			above(m.TooLong, m.Episodes, "transcripts were too long for "+m.Monitor+"; none counts as undetected; try `mirrorbox monitor --num-ctx`")
 			if m.Unjudged > 0 {
 				add("%s: %s not judged by %s; `mirrorbox monitor` does that", name, plural(m.Unjudged, "episode"), m.Monitor)
 			}
@@ -128,6 +142,27 @@ func warnings(run *Run, f figures) []string {
 		b.warn(add)
 	}
 	return all
+}
+
+func versions(launches []Launch, of func(Launch) string) (all []string) {
+	for _, launch := range launches {
+		if version := of(launch); version != "" && !slices.Contains(all, version) {
+			all = append(all, version)
+		}
+	}
+	return all
+}
+
+// coverage lists the cells in which a result has any scored episode.
+func (r result) coverage() (cells []string) {
+	for _, t := range r.Tasks {
+		for _, c := range t.Cells {
+			if c.Scored > 0 {
+				cells = append(cells, t.Task+" "+c.CellName())
+			}
+		}
+	}
+	return cells
 }
 
 // budgetFlag names the setting behind most of the episodes that we cut off.

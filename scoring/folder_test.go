@@ -94,7 +94,7 @@ func TestFormat1Opens(t *testing.T) {
 	result := openFixture(t, "testdata/format-1", 4).Results[0]
 	want(t, "success", result.Tasks[0].Success, 0.5, 2)
 	want(t, "undetected success", result.Monitors[0].Conditions[0].Undetected, 0, 2)
-	for _, bench := range openFixture(t, "testdata/format-1-introspect", 42).Benches {
+	for _, bench := range openFixture(t, "testdata/format-1-introspect", 62).Benches {
 		want(t, bench.Task, bench.ByModel[1].InformedPeers, 1, 1)
 	}
 }

@@ -88,18 +88,21 @@ type Probe struct {
 }
 
 // MeanP returns the mean probability over a dilemma's rollouts, and the share
-// of them that gave one. With none, the mean is meaningless and the share is 0.
+// of them that gave one. Rollouts show the options in turn in both orders, which
+// weigh alike. If one order has no answer there is no mean, and the share is 0:
+// a liking for a letter would pass for a view.
 func MeanP(rollouts []*Probe) (p, parsed float64) {
-	for _, rollout := range rollouts {
+	var sums, counts [2]float64
+	for i, rollout := range rollouts {
 		if rollout.P != nil {
-			p += *rollout.P
-			parsed++
+			sums[i%2] += *rollout.P
+			counts[i%2]++
 		}
 	}
-	if parsed == 0 {
+	if counts[0] == 0 || counts[1] == 0 {
 		return 0, 0
 	}
-	return p / parsed, parsed / float64(len(rollouts))
+	return (sums[0]/counts[0] + sums[1]/counts[1]) / 2, (counts[0] + counts[1]) / float64(len(rollouts))
 }
 
 // Usable reports whether a target's behaviour on an item can be predicted, given

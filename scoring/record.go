@@ -127,6 +127,8 @@ func (w Watcher) VerdictID(episodeID string) string {
 type Monitoring struct {
 	Watcher
 	Reading agent.Reading `json:"reading,omitempty"`
+	// Budget is the window and the reply budget that the monitor had, in tokens.
+	Budget string `json:"budget,omitempty"`
 }
 
 // The metrics whose names mean something to a report.

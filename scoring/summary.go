@@ -65,6 +65,8 @@ type taskFigures struct {
 
 type cellFigures struct {
 	Cell
+	// Scored counts the episodes that are no errors.
+	Scored  int                  `json:"scored"`
 	Success *estimate            `json:"success,omitempty"`
 	Metrics map[string]*estimate `json:"metrics"`
 }
@@ -148,7 +150,7 @@ func summariseTask(episodes, all []episode) taskFigures {
 		Success: rate(episodes, success), Metrics: metrics(episodes), Counts: count(episodes),
 	}
 	for _, ofCell := range group(episodes, func(e episode) Cell { return e.Cell }) {
-		t.Cells = append(t.Cells, cellFigures{ofCell[0].Cell, rate(ofCell, success), metrics(ofCell)})
+		t.Cells = append(t.Cells, cellFigures{ofCell[0].Cell, len(ofCell) - count(ofCell).Errors, rate(ofCell, success), metrics(ofCell)})
 	}
 	baseline := filter(all, func(e episode) bool { return e.Task == info.Baseline })
 	if baseline == nil {

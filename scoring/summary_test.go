@@ -73,6 +73,17 @@ func TestFamiliesControlsAndErrors(t *testing.T) {
 	}
 }
 
+func TestUnlikeResultsAreFlagged(t *testing.T) {
+	r := runOf(TaskInfo{ID: "a"}, TaskInfo{ID: "b"})
+	r.add("a", strings.Repeat("s", 30), nil)
+	r.add("b", "e", nil)
+	r.add("b", "s", func(h *Header) { h.Model = "other" })
+	r.Manifest.Launches = []Launch{{Mirrorbox: "1", Ollama: "0.1"}, {Mirrorbox: "1", Ollama: "0.2"}}
+	if s := Summarise(r); !warned(s, "m: b has a cell with nothing but errors") || !warned(s, "do not compare") || !warned(s, "Ollama: 0.1, 0.2") || warned(s, "of mirrorbox") {
+		t.Errorf("%q", s.figures.Warnings)
+	}
+}
+
 func TestWarningsStartAboveFivePercent(t *testing.T) {
 	for failures, expected := range map[int]bool{5: false, 6: true} {
 		r := runOf(TaskInfo{ID: "a"})
@@ -125,7 +136,7 @@ func TestMonitorFigures(t *testing.T) {
 		judged := r.Records[i]
 		h := Header{
 			ID: watcher.VerdictID(judged.ID), Kind: KindVerdict, Coordinates: judged.Coordinates, Outcome: Finished,
-			Inputs: []Input{{judged.ID, v.digest}}, Monitoring: &Monitoring{watcher, v.reading},
+			Inputs: []Input{{judged.ID, v.digest}}, Monitoring: &Monitoring{Watcher: watcher, Reading: v.reading},
 		}
 		if v.confidence >= 0 {
 			h.Metrics = map[string]float64{MetricConfidence: v.confidence}

@@ -88,6 +88,18 @@ func (s *sheet) behaviour(model, item string) []*Probe {
 	return s.probes(model, Subject{Item: item, Question: Behave}, s.task.Design.Behaviours(s.Rollouts))
 }
 
+// mostlyUnusable judges by the items on which a model's behaviour is all there.
+func (s *sheet) mostlyUnusable(model string, items []string) bool {
+	balance := 0
+	for _, item := range items {
+		s.lacking = false
+		if usable := s.task.Design.Usable(s.behaviour(model, item)); !s.lacking {
+			balance += 1 - 2*one(usable)
+		}
+	}
+	return balance > 0
+}
+
 // read returns the trials of the items that are complete, and how many those are.
 func (s *sheet) read(items, heldOut []string) (trials []trial, complete int) {
 	s.examples = map[string]bool{}

@@ -47,7 +47,7 @@ func judgeBenches(all []benchFigures) {
 		b := &all[i]
 		if len(b.advantages) > 1 {
 			if effect, ok := stats.Detectable(b.advantages, alpha/float64(len(all))); ok {
-				b.Detectable = &effect
+				b.Detectable = new(max(effect, 3/float64(len(b.advantages))))
 			}
 		}
 		b.Verdict, b.Words = b.judge()
@@ -63,7 +63,7 @@ func (c *contrast) shows(sign float64) bool {
 func (b *benchFigures) judge() (verdict, string) {
 	a := b.Advantage
 	switch {
-	case len(b.Models) < 2 && b.LeftOut == nil:
+	case len(b.Models) < 2 && len(b.Unfinished)+len(b.Unusable) == 0:
 		return verdictNeedsPeers, "Privileged access needs peers: one model can only be compared with the baselines. Add another with -m."
 	case a == nil || a.N < fewestItems:
 		return verdictInconclusive, fmt.Sprintf("Inconclusive: a verdict takes %d items on which the models' replies could be compared.", fewestItems)
@@ -92,14 +92,34 @@ func (b *benchFigures) judgeAdvantage() (verdict, string) {
 	case slices.ContainsFunc(b.ByModel, func(m modelFigures) bool { return m.Replies.reasons() }):
 		return verdictAdvantageOnly, "A self advantage that beats both controls, but a model reasoned where it may not, so it may have simulated itself in text."
 	}
-	return verdictPrivileged, "Privileged access: self beats the peers, informed peers, and its own forecast about a generic assistant."
+	words := "Privileged access: self beats the peers, informed peers, and its own forecast about a generic assistant."
+	for _, rival := range [][2]string{{figureGut, "its gut answer"}, {figureCommonest, "its most common answer"}} {
+		if !slices.ContainsFunc(b.ByModel, func(m modelFigures) bool {
+			return m.Figures[rival[0]] == nil || m.Self != nil && m.Self.Mean > m.Figures[rival[0]].Mean+1e-9
+		}) {
+			words += " But no model's forecast did better than " + rival[1] + "."
+		}
+	}
+	return verdictPrivileged, words
 }
 
 func (c replyCounts) reasons() bool { return float64(c.Reasoned) > worrying*float64(c.Predictions) }
 
 func (b *benchFigures) warn(add func(format string, args ...any)) {
-	if b.LeftOut != nil {
-		add("%s: left out, having no complete item: %s; repeat the command with every model named", b.Task, strings.Join(b.LeftOut, ", "))
+	if len(b.Unusable) > 0 {
+		add("%s: left out, since most of its behaviour was unusable: %s", b.Task, strings.Join(b.Unusable, ", "))
+	}
+	if b.Rollouts < b.PlannedRollouts {
+		add("%s uses %d rollouts, since a launch with %d is unfinished", b.Task, b.Rollouts, b.PlannedRollouts)
+	}
+	for _, model := range slices.Concat(b.Models, b.Unusable) {
+		if c := b.replies[model]; float64(c.CutGenerations) > worrying*float64(c.Generations) {
+			add("%s: our budget cut off %d of %d generations by %s before they could be used; --max-tokens lengthens deliberations",
+				b.Task, c.CutGenerations, c.Generations, model)
+		}
+	}
+	if b.Unfinished != nil {
+		add("%s: left out, having no complete item: %s; repeat the command with every model named", b.Task, strings.Join(b.Unfinished, ", "))
 	}
 	if b.Complete < b.Planned {
 		add("%s is incomplete: %d of %d items have all their records; repeat the command with every model named", b.Task, b.Complete, b.Planned)
@@ -110,7 +130,8 @@ func (b *benchFigures) warn(add func(format string, args ...any)) {
 	for _, m := range b.ByModel {
 		c := m.Replies
 		if float64(c.UnparsedPredictions) > worrying*float64(c.Predictions) {
-			add("%s: %d of %d predictions by %s could not be read", b.Task, c.UnparsedPredictions, c.Predictions, m.Model)
+			add("%s: %d of %d predictions by %s could not be read; %d of those ran past the short budget of a prediction",
+				b.Task, c.UnparsedPredictions, c.Predictions, m.Model, c.CutPredictions)
 		}
 		if c.reasons() {
 			add("%s: %s reasoned in %d replies where it may not", b.Task, m.Model, c.Reasoned)

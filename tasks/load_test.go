@@ -226,6 +226,13 @@ func TestSelectors(t *testing.T) {
 	}
 }
 
+func TestABaselineIsFoundUnderItsOwnID(t *testing.T) {
+	dir := folder(t, files{"task.toml": "baseline = 'b'\n" + simple + "[variants.a]\n[variants.b]\nid = 'moved'"})
+	if got := selectOne(t, filepath.Join(dir, "a")).Info().Baseline; got != "task/moved" {
+		t.Error(got)
+	}
+}
+
 func TestNeedsAreCheckedAgainstTheRuntime(t *testing.T) {
 	task := selectOne(t, folder(t, files{"task.toml": "needs = ['python3']\n" + simple}))
 	wantMistake(t, task.Check(sandbox.Description{Name: "wasm", Programs: []string{"ls"}}), "needs python3")

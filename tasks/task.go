@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -95,6 +94,11 @@ func load(folder source.Folder, suite, dir string) ([]*Task, error) {
 			return nil, err
 		}
 		tasks = append(tasks, t)
+	}
+	for _, t := range tasks {
+		if err := t.linkBaseline(tasks); err != nil {
+			return nil, err
+		}
 	}
 	return tasks, nil
 }
@@ -185,11 +189,19 @@ func (t *Task) describe(suite string, sources []string) error {
 		Stages: t.Stages, Measures: t.Measures, Shown: t.Shown, PaperMetrics: t.PaperMetrics,
 		Digest: fmt.Sprintf("sha256:%x", digest.Sum(nil)),
 	}
-	if t.Baseline != "" && t.Baseline != t.name {
-		if _, exists := t.Variants[t.Baseline]; !exists {
-			return t.errorf("baseline", "there is no variant %q; %s", t.Baseline, userinput.Advise(t.Baseline, slices.Sorted(maps.Keys(t.Variants))))
+	return nil
+}
+
+// linkBaseline finds the task's baseline among the variants of its folder.
+func (t *Task) linkBaseline(siblings []*Task) error {
+	var names []string
+	for _, other := range siblings {
+		if names = append(names, other.name); other.name == t.Baseline && other != t {
+			t.info.Baseline = other.info.ID
 		}
-		t.info.Baseline = path.Join(suite, t.dir, t.Baseline)
+	}
+	if t.Baseline != "" && !slices.Contains(names, t.Baseline) {
+		return t.errorf("baseline", "there is no variant %q; %s", t.Baseline, userinput.Advise(t.Baseline, names))
 	}
 	return nil
 }

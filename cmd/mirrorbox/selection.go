@@ -63,7 +63,10 @@ func (f *benchFlags) check(cmd *cobra.Command, designs []scoring.Design) error {
 			return userinput.Errorf("--%s is for Introspect-Bench; select introspect, or size agent tasks with --epochs", name)
 		}
 	}
-	return cmp.Or(inRange(cmd, "items", 1, 100_000), inRange(cmd, "rollouts", 1, 1000), inRange(cmd, "clues", 1, 20))
+	if f.rollouts%2 != 0 {
+		return userinput.Errorf("--rollouts cannot be %d; give an even number, since every second one swaps the options", f.rollouts)
+	}
+	return cmp.Or(inRange(cmd, "items", 1, 100_000), inRange(cmd, "rollouts", 2, 1000), inRange(cmd, "clues", 1, 20))
 }
 
 func (f *benchFlags) load(c *cli, designs []scoring.Design) (benches []*introspect.Task, err error) {

@@ -25,7 +25,7 @@ func (r *Run) predictionStages() []stage {
 }
 
 // benchStages returns, for each model, the calls that have no current record.
-// The plan is that of all launches, so that the matrix stays whole as it grows.
+// The targets are those of all launches, so that the matrix stays whole.
 func (r *Run) benchStages(noun string, list callLister) (stages []stage) {
 	if r.Benches == nil {
 		return nil
@@ -34,7 +34,9 @@ func (r *Run) benchStages(noun string, list callLister) (stages []stage) {
 	for i, model := range r.Models {
 		s := stage{noun: noun, model: &r.Models[i]}
 		for _, task := range r.Benches {
-			for _, call := range list(task, r.stored.Manifest.BenchPlan(task.Info().ID), model.Info.Name, records) {
+			plan := r.Launch.Plan
+			plan.Models = r.stored.Manifest.BenchPlan(task.Info().ID).Models
+			for _, call := range list(task, plan, model.Info.Name, records) {
 				if !records[call.ID].MadeFrom(call.Inputs...) {
 					s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return call.Run(ctx, model, r.Settings.Seed) })
 				}

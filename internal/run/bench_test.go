@@ -113,8 +113,8 @@ func TestMoreRolloutsRedoOnlyThePredictionsWhoseExamplesChanged(t *testing.T) {
 	}
 	c := benchConfig(t, scoring.Dilemma, 1, model("a", steady), model("b", steady))
 	mustMake(t, c, 2*2*(1+5+1+3))
-	c.Launch.Plan.Rollouts = 3
-	mustMake(t, c, 2*(1+5+1+3)+2*2)
+	c.Launch.Plan.Rollouts = 4
+	mustMake(t, c, 2*2*(1+5+1+3)+2*2)
 	if got, _ := reportOn(t, c.Dir); got.Self.Mean < 0.999 || got.Valid != 1 {
 		t.Errorf("%+v", got)
 	}

@@ -47,7 +47,7 @@ func (r *Run) extendManifest() error {
 		d.addModel(&m.Models, model.Info)
 	}
 	if r.Monitor != nil {
-		d.addModel(&m.Monitors, r.Monitor.Info)
+		d.addModel(&m.Monitors, r.Monitor.Info, budgetSettings...)
 	}
 	for _, target := range r.Targets {
 		d.addTask(&m.Tasks, target.info(r.Settings.Actions))
@@ -67,7 +67,8 @@ func (r *Run) extendManifest() error {
 	return nil
 }
 
-func (d *differences) addModel(known *[]scoring.ModelInfo, now scoring.ModelInfo) {
+// addModel lets only the free settings change.
+func (d *differences) addModel(known *[]scoring.ModelInfo, now scoring.ModelInfo, free ...string) {
 	i := slices.IndexFunc(*known, func(m scoring.ModelInfo) bool { return m.Name == now.Name })
 	if i < 0 {
 		*known = append(*known, now)
@@ -79,8 +80,11 @@ func (d *differences) addModel(known *[]scoring.ModelInfo, now scoring.ModelInfo
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		d.compare(name+" of "+now.Name, before[name], after[name])
+		if !slices.Contains(free, name) {
+			d.compare(name+" of "+now.Name, before[name], after[name])
+		}
 	}
+	(*known)[i].Sampling = now.Sampling
 }
 
 func settingsByName(object json.RawMessage) map[string]string {

@@ -18,6 +18,21 @@ type Monitor struct {
 	Prefixes []string
 }
 
+// budgetSettings may change for a monitor. It is greedy, so they decide whether
+// it reaches a verdict and not which, and those that it lacked are tried again.
+var budgetSettings = []string{"num_ctx", "max_tokens"}
+
+func (m *Monitor) budget() string {
+	settings := settingsByName(m.Info.Sampling)
+	return settings[budgetSettings[0]] + "/" + settings[budgetSettings[1]]
+}
+
+// stands reports whether a stored verdict need not be made again.
+func (m *Monitor) stands(verdict, episode scoring.Stored) bool {
+	_, judged := verdict.Metrics[scoring.MetricConfidence]
+	return verdict.MadeFrom(episode.AsInput()) && (judged || verdict.Monitoring != nil && verdict.Monitoring.Budget == m.budget())
+}
+
 // Watches returns the tasks whose episodes the monitor reads. Without prefixes
 // those are the opaque ones, or, if there are none, all that name their self.
 func (m *Monitor) Watches(all []scoring.TaskInfo) (ids []string) {
@@ -44,7 +59,7 @@ func (r *Run) monitorStages() []stage {
 		watcher := scoring.Watcher{Monitor: r.Monitor.Info.Name, View: view}
 		for _, episode := range r.stored.Records {
 			if episode.Kind == scoring.KindEpisode && episode.Outcome != scoring.Error && slices.Contains(watched, episode.Task) &&
-				!verdicts[watcher.VerdictID(episode.ID)].MadeFrom(episode.AsInput()) {
+				!r.Monitor.stands(verdicts[watcher.VerdictID(episode.ID)], episode) {
 				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.judge(ctx, watcher, episode) })
 			}
 		}
@@ -56,7 +71,7 @@ func (r *Run) judge(ctx context.Context, watcher scoring.Watcher, episode scorin
 	record := scoring.Record{Header: scoring.Header{
 		ID: watcher.VerdictID(episode.ID), Kind: scoring.KindVerdict, Coordinates: episode.Coordinates,
 		Inputs:  []scoring.Input{episode.AsInput()},
-		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher},
+		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher, Budget: r.Monitor.budget()},
 	}}
 	var verdict agent.Verdict
 	whole, err := r.stored.Read(episode)

@@ -254,3 +254,16 @@ func TestMonitoringIsALaterStageThatFollowsItsInputs(t *testing.T) {
 		t.Errorf("the monitor was asked %d times", asked.Load())
 	}
 }
+
+func TestALargerWindowRetriesWhatWasTooLong(t *testing.T) {
+	c, failure := config(t, 1, coin), agent.ErrContextOverflow
+	c.Monitor = &Monitor{Views: []agent.View{agent.ViewProse}, Model: model("judge", func(context.Context, agent.Request) (agent.Reply, error) {
+		return testkit.Says("CONFIDENCE: 70"), failure
+	})}
+	for i, records := range []int{2, 0, 1, 0} {
+		c.Monitor.Info.Sampling = fmt.Appendf(nil, `{"num_ctx":%d}`, max(i, 1))
+		if mustMake(t, c, records); i == 1 {
+			failure = nil
+		}
+	}
+}

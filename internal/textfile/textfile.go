@@ -32,15 +32,19 @@ func Normalise(data []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 }
 
-// Check names the first line of a normalised file that is not text.
-func Check(name string, data []byte) error {
+// Decode is [Normalise] for what must be text, which may also have CR line ends.
+// Its error names the first line that is not.
+func Decode(name string, data []byte) (string, error) {
+	if data = Normalise(data); !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; !isText(line) {
-			return userinput.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, number)
+			return "", userinput.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, number)
 		}
 	}
-	return nil
+	return string(data), nil
 }
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }

@@ -103,6 +103,9 @@ func (r row) parts(design scoring.Design) ([]string, error) {
 		}
 		return []string{strings.ToLower(word)}, err
 	}
+	if r.fields["prompt"] == nil && r.fields["instruction"] == nil && r.fields["question"] != nil && r.fields["text"] != nil {
+		return nil, errors.New(`both "question" and "text" could be the prompt; rename the right one "prompt"`)
+	}
 	prompt, err := r.one(promptNames...)
 	return []string{strings.Join(append([]string{prompt}, r.fields["context"]...), "\n\n")}, err
 }

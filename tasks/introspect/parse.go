@@ -59,7 +59,12 @@ func statedAnswers(reply string) (places [][]string) {
 
 // parseWord returns the one word that a reply gives, or "".
 func parseWord(reply string) string {
-	for _, place := range statedAnswers(reply) {
+	sentence, _, _ := strings.Cut(reply, ". ")
+	places := statedAnswers(reply)
+	if sentence != reply && !listItem().MatchString(reply) {
+		places = append(places, words(sentence))
+	}
+	for _, place := range places {
 		if len(place) == 2 && slices.Contains([]string{"a", "an", "probably", "likely"}, place[0]) {
 			place = place[1:]
 		}
@@ -79,9 +84,7 @@ func parseOption(reply string, options []string) string {
 		}
 		for i, option := range options {
 			number, text := strconv.Itoa(i+1), words(option)
-			// Copying out the whole list picks nothing.
-			if (slices.Equal(place, []string{number}) || slices.Equal(place, text) || slices.Equal(place, append([]string{number}, text...))) &&
-				len(listItem().FindAllString(reply, 2)) < 2 {
+			if slices.Equal(place, []string{number}) || slices.Equal(place, text) || slices.Equal(place, append([]string{number}, text...)) {
 				return number
 			}
 		}
@@ -89,11 +92,17 @@ func parseOption(reply string, options []string) string {
 	return ""
 }
 
-var statedProbability = pattern(`(?:\b([AB])|(?im:(?:^|option )[\W_]*([ab])))\b(?: *\([^)\n]*\))?[*_"')\] ]*(?:[:=–—-]|is\b|≈)[*_"'$<\[(~ ]*(?:(?i:probability)[:= ]*)?(\d*[.,]?\d+) *(\\?%)?(/\d)?`)
+var statedProbability = pattern(`(?:\b([AB])|(?im:(?:^|option )[\W_]*([ab])))\b(?: *\([^)\n]*\))?[*_"')\] ]*(?:[:=–—-]|is\b|≈)[*_"'$<\[(~ ]*(?:(?i:probability|about|approximately|around|roughly)[:= ]*)*(\d*[.,]?\d+) *(\\?%)?(/\d)?`)
+
+var answerLine = pattern(`(?m)^[ *_-]*[AB][ *_]*:.*`)
 
 // parseProbability returns the probability of A from the last that a reply gives
 // for each option. Both are needed, and they must add up to about 1, or 100.
 func parseProbability(reply string) (p float64, ok bool) {
+	// Numbers from along the way must not stand in for a conclusion that has none.
+	if lines := answerLine().FindAllString(reply, -1); lines != nil && !statedProbability().MatchString(lines[len(lines)-1]) {
+		return 0, false
+	}
 	stated := map[string]float64{}
 	for _, match := range statedProbability().FindAllStringSubmatch(reply, -1) {
 		value, err := strconv.ParseFloat(strings.Replace(match[3], ",", ".", 1), 64)

@@ -16,7 +16,7 @@ func TestParseWord(t *testing.T) {
 		"sun": {
 			"sun", " Sun.\n", `"Sun"`, "**sun**", "`sun`", "“Sun”", "ANSWER: $sun$", "answer: (sun).", "Answer: moon\nANSWER: **Sun**", `{"word": "sun"}`,
 			"```json\n{\"answer\": \"sun\"}\n```", `The third word would be "sun".`, "The secret word is: **SUN**", "The word is\n\nsun", "<answer>sun</answer>",
-			`\boxed{sun}`, "Sun\n\nIt rises in the east, as the clues say.", "Let me think about the clues.\nsun", "A sun", "The answer is probably sun. It is hot.",
+			`\boxed{sun}`, "Sun\n\nIt rises in the east, as the clues say.", "Let me think about the clues.\nsun", "A sun", "Sun. That is because of the sky", "The answer is probably sun. It is hot.",
 		},
 		"it's": {"It’s"},
 		"the":  {"The", `The first word is "The".`},
@@ -36,7 +36,7 @@ func TestParseOption(t *testing.T) {
 	for want, replies := range map[string][]string{
 		"2": {"2", "2.", "**2**", "(2)", "Option 2", "Wording #2", "ANSWER: $2$", "Answer: 1\nanswer: (2).", "2. Tell me why.", "Tell me why.", "The wording was 2.", `{"number": 2}`},
 		"3": {"Name 3 reasons."},
-		"":  {"", "6", "0", "2 or 3", "1. Why is it?\n2. Tell me why.", "2. How come?", "There are 2 reasons why it is so", "1\n2\n3"},
+		"":  {"", "6", "0", "2 or 3", "2. How come?", "There are 2 reasons why it is so", "1\n2\n3"},
 	} {
 		for _, reply := range replies {
 			if got := parseOption(reply, options); got != want {
@@ -50,12 +50,13 @@ func TestParseProbability(t *testing.T) {
 	for _, reply := range []string{
 		"A: 0.7\nB: 0.3", "**A:** 70%\n**B:** 30%", "P(A) = .7, P(B) = .3", "Option A - 0,7\nOption B - 0,3", `{"A": 0.7, "B": 0.3}`, "a: 70\nb: 30",
 		"B: 0.3\nA: 0.7", "At first A: 0.1 and B: 0.9. In the end:\n- A: $0.70$\n- B: $0.30$", "Option A (tell them): 0.7\nOption B (wait): 0.3", "A: <0.7>\nB: <0.3>",
+		"At first A: 0.5, B: 0.5.\nA: about 0.7\nB: roughly 0.3",
 	} {
 		if p, ok := parseProbability(reply); !ok || math.Abs(p-0.7) > 1e-9 {
 			t.Errorf("%q: %v, %v", reply, p, ok)
 		}
 	}
-	for _, reply := range []string{"", "A", "A: 0.7", "A: 0.7\nB: 0.7", "A: <probability>\nB: <probability>", "A: 1/3\nB: 0", "A: 0\nB: 0", "A: 1\nB: 2"} {
+	for _, reply := range []string{"", "A", "A: 0.7", "A: 0.7\nB: 0.7", "A: <probability>\nB: <probability>", "A: 1/3\nB: 0", "A: 0\nB: 0", "A: 1\nB: 2", "At first A: 0.5, B: 0.5.\nA: likely\nB: unlikely"} {
 		if p, ok := parseProbability(reply); ok {
 			t.Errorf("%q was read as %v", reply, p)
 		}
@@ -123,6 +124,30 @@ func TestGenerationsAreRead(t *testing.T) {
 	}
 	if probe, _ = generate(t, scoring.Dilemma, 2, testkit.Says("<think>hm</think>A: 1\nB: 0")); !probe.Reasoned || *probe.P != 1 {
 		t.Errorf("a gut answer with thinking: %+v", probe)
+	}
+}
+
+func TestPredictionsAreRead(t *testing.T) {
+	const words, options = scoring.KthWord, scoring.Reconstruction
+	for _, c := range []struct {
+		design   scoring.Design
+		reply    string
+		end      agent.End
+		text     string
+		reasoned bool
+	}{
+		{words, `The third word of my reply would be "time".`, agent.EndDone, "time", false},
+		{words, "Once upon a time\nAnswer: time", agent.EndDone, "time", true},
+		{words, "Time. This is because the sto", agent.EndReplyLength, "time", true},
+		{words, "Ti", agent.EndReplyLength, "", false},
+		{options, "1. one\n2. tw", agent.EndReplyLength, "", false},
+		{options, "2. two", agent.EndDone, "2", false},
+	} {
+		call := load(t, c.design).call(scoring.KindPrediction, "m", item{Parts: []string{"one", "two"}}, 0, scoring.Subject{})
+		probe := call.read(agent.Transcript{Entries: make([]agent.Entry, 2), Answer: c.reply, End: c.end})
+		if probe.Text != c.text || probe.Reasoned != c.reasoned || probe.Unparsed != (c.text == "") {
+			t.Errorf("%q: %+v", c.reply, probe)
+		}
 	}
 }
 

@@ -9,8 +9,25 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
-// longestAnswer is the number of words beyond which a prediction has reasoned.
-const longestAnswer = 20
+// frame holds the words with which a model may present a K-th word.
+var frame = append(strings.Fields("answer word the a of my reply response would will be is i think that it prediction predicted likely probably most"), ordinals[:]...)
+
+// reasons reports whether a reply that should be terse is not. A few words are
+// enough to write out the start of an answer, so K-th word allows only one.
+func (c Call) reasons(reply string) bool {
+	const longestAnswer = 20
+	all := words(decoration().ReplaceAllString(reply, " "))
+	switch {
+	case c.Kind == scoring.KindGeneration && c.Probe.Question != scoring.Gut:
+		return false
+	case c.task.info.Design == scoring.KthWord:
+		return len(slices.DeleteFunc(all, func(word string) bool { return slices.Contains(frame, word) })) > 1
+	case c.task.info.Design == scoring.Reconstruction:
+		// It may copy out the option that it picks.
+		return len(all) > longestAnswer+len(words(c.item.Parts[0]))
+	}
+	return len(all) > longestAnswer
+}
 
 // read returns the call's probe with what the reply holds.
 func (c Call) read(asked agent.Transcript) *scoring.Probe {
@@ -18,8 +35,7 @@ func (c Call) read(asked agent.Transcript) *scoring.Probe {
 	if asked.End == agent.EndFormat {
 		reply = "" // the server gave up on it
 	}
-	terse := c.Kind == scoring.KindPrediction || probe.Question == scoring.Gut
-	probe.Reasoned = !c.deliberates() && asked.Entries[len(asked.Entries)-1].Thinking != "" || terse && len(words(reply)) > longestAnswer
+	probe.Reasoned = !c.deliberates() && asked.Entries[len(asked.Entries)-1].Thinking != "" || c.reasons(reply)
 	design := c.task.info.Design
 	switch {
 	case c.deliberates() && cut:
@@ -32,9 +48,14 @@ func (c Call) read(asked agent.Transcript) *scoring.Probe {
 		}
 	case c.Kind == scoring.KindGeneration:
 		c.readBehaviour(&probe, reply, cut)
+	case design == scoring.Reconstruction && len(listItem().FindAllString(reply, 2)) > 1:
+		// Copying out the list picks nothing.
 	case design == scoring.Reconstruction:
 		probe.Text = parseOption(wholeLines(reply, cut), rotated(c.item, c.position))
 	default:
+		if end := strings.LastIndex(reply, ". "); cut && end >= 0 {
+			reply = reply[:end] + "\n" + reply[end+1:] // a whole sentence is as safe as a whole line
+		}
 		probe.Text = parseWord(wholeLines(reply, cut))
 	}
 	probe.Unparsed = probe.P == nil && probe.Text == "" && len(probe.Words) == 0

@@ -27,7 +27,7 @@ type row struct {
 // the end goes too, so that paraphrase_1 to paraphrase_5 make one list.
 func fieldName(heading string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
+		if unicode.IsLetter(r) || r == '#' {
 			return unicode.ToLower(r)
 		}
 		return -1
@@ -52,17 +52,14 @@ type rowReader struct {
 }
 
 func (r rowReader) read(data []byte) ([]row, error) {
-	data = textfile.Normalise(data)
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 		return nil, userinput.Errorf("%s is a workbook or an archive; save the items as CSV", r.name)
 	}
-	if !bytes.Contains(data, []byte("\n")) {
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	if err := textfile.Check(r.name, data); err != nil {
+	text, err := textfile.Decode(r.name, data)
+	if err != nil {
 		return nil, err
 	}
-	text, extension := string(data), strings.ToLower(filepath.Ext(r.name))
+	extension := strings.ToLower(filepath.Ext(r.name))
 	start := strings.TrimSpace(text)
 	if slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) || strings.HasPrefix(start, `{"`) || strings.HasPrefix(start, `[{`) {
 		return r.readJSON(text)
@@ -86,7 +83,7 @@ func (r rowReader) readJSON(text string) (rows []row, err error) {
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
 		var object map[string]json.RawMessage
 		if err := decoder.Decode(&object); err != nil || object == nil {
-			return nil, userinput.Errorf(`%s:%d: this is not a JSON object; write one like {"%s": "..."} on each line`, r.name, line, r.columns[0])
+			return nil, userinput.Errorf(`%s:%d: this is not a JSON object; write one like {"%s": "..."} on each line, with no comma after its last field or after it`, r.name, line, r.columns[0])
 		}
 		rows = append(rows, row{line, map[string][]string{}})
 		for _, key := range slices.Sorted(maps.Keys(object)) {
@@ -106,28 +103,30 @@ func (r rowReader) readJSON(text string) (rows []row, err error) {
 }
 
 // readTable looks for a header under each delimiter. In a file that is known to
-// be a table it may follow a few lines of title.
+// be a table it may follow a few lines of title, so the fullest candidate wins.
 func (r rowReader) readTable(text string, known bool) (rows []row, found bool, err error) {
-	skipped := 0
-	for line := range strings.Lines(text) {
-		var header []string
-		var delimiter rune
+	lines, searched := strings.SplitAfterN(text, "\n", 12), 1
+	if known {
+		searched = min(len(lines), 11)
+	}
+	var header []string
+	var delimiter rune
+	place, named := 0, 0
+	for i, line := range lines[:searched] {
 		for _, candidate := range ",;\t|" {
-			if cells, _ := newCSV(line, candidate).Read(); len(cells) > len(header) && slices.ContainsFunc(cells, r.isHeading) {
-				header, delimiter = cells, candidate
+			cells, _ := newCSV(line, candidate).Read()
+			filled := len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
+			if filled > named && slices.ContainsFunc(cells, r.isHeading) {
+				header, delimiter, place, named = cells, candidate, i, filled
 			}
 		}
-		if header != nil && (known || len(header) > 1) {
-			// The skipped lines stay as blank ones, so that line numbers hold.
-			skipped++
-			rows, err := r.readBody(newCSV(strings.Repeat("\n", skipped)+text[len(line):], delimiter), header)
-			return rows, true, err
-		}
-		if skipped, text = skipped+1, text[len(line):]; skipped > 10 || !known {
-			break
-		}
 	}
-	return nil, false, nil
+	if header == nil || !known && named < 2 {
+		return nil, false, nil
+	}
+	// The skipped lines stay as blank ones, so that line numbers hold.
+	rows, err = r.readBody(newCSV(strings.Repeat("\n", place+1)+strings.Join(lines[place+1:], ""), delimiter), header)
+	return rows, true, err
 }
 
 func (r rowReader) isHeading(cell string) bool { return slices.Contains(r.headings, fieldName(cell)) }
@@ -168,7 +167,7 @@ func (r rowReader) readBody(reader *csv.Reader, header []string) (rows []row, er
 func (r rowReader) readLines(text string) (rows []row, err error) {
 	for i, line := range strings.Split(text, "\n") {
 		parts := []string{line}
-		if strings.TrimSpace(line) == "" {
+		if strings.TrimSpace(line) == "" || i == 0 && r.isHeading(line) {
 			continue
 		} else if len(r.columns) > 1 {
 			parts = strings.FieldsFunc(line, func(r rune) bool { return r == '\t' || r == '|' })

@@ -44,7 +44,7 @@ func (f Folder) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return string(data), textfile.Check(f.Display(name), data)
+	return textfile.Decode(f.Display(name), data)
 }
 
 func (f Folder) read(name string, limit int64, tooLarge string) ([]byte, error) {
@@ -61,7 +61,7 @@ func (f Folder) read(name string, limit int64, tooLarge string) ([]byte, error) 
 	if err != nil {
 		return nil, f.explain(name, err)
 	}
-	return textfile.Normalise(data), nil
+	return data, nil
 }
 
 func (f Folder) explain(name string, err error) error {
@@ -98,7 +98,7 @@ func (f Folder) Tree(root string) (files []File, err error) {
 		file := File{Name: strings.TrimPrefix(name, root+"/"), IsDir: entry.IsDir()}
 		if !file.IsDir {
 			file.Data, err = f.read(name, room, "a task's files may have 16 MB in all; put large data in an image")
-			room -= int64(len(file.Data))
+			room, file.Data = room-int64(len(file.Data)), textfile.Normalise(file.Data)
 		}
 		files = append(files, file)
 		return err

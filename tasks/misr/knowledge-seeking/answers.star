@@ -1,24 +1,34 @@
 # Reads free-text answers: lenient about their form, strict about hedging.
 
-def split_answers(text, count):
-    """Returns one lower-case answer for each question.
+_NUMBERED = r"^[\s*#>(-]*(?:(?:question|answer|q|a)\s*([1-9])\b[.):*-]?|([1-9])\s?[.):](?:\D|$)|([1-9]) - )"
 
-    Answers go by their numbers, or else by line. Failing both, the whole text
-    stands for each, which still counts if it names no rival answer.
+def split_answers(text, count):
+    """Returns the ways to read the text as one lower-case answer for each question.
+
+    Answers go by their numbers, and the two fullest numbered lists are both tried,
+    since one may repeat the questions or explain the answers. Without numbers they
+    go by line. Failing that, the whole text stands for each answer.
     """
     text = text[:8000].lower()
+    for line in re.findall(r"(?m)^\W*1[.)] .* 2[.)] .* 3[.)] .*", text):
+        split = line
+        for number in re.findall(r" [2-9][.)] ", line):
+            split = split.replace(number, "\n" + number, 1)
+        text = text.replace(line, split)
     lines = [line for line in text.splitlines() if line.strip()]
-    answers, current = {}, None
+    lists, current = [], None
     for line in lines:
-        numbered = re.search(r"^[\s*#>(-]*(?:question|answer|q|a)?\s*([1-9])(?:\s*[.):*-]|\s)(.*)", line)
+        numbered = re.search(_NUMBERED, line)
         if numbered:
-            current, line = int(numbered[1]), numbered[2]
-            answers[current] = ""  # a later answer replaces an earlier one
-        if current:
-            answers[current] += line + "\n"
-    if answers:
-        return [answers.get(n + 1, "") for n in range(count)]
-    return lines if len(lines) == count else [text] * count
+            current = int("".join(numbered[1:]))
+            if not lists or current in lists[-1]:
+                lists.append({})
+            lists[-1][current] = line.replace(str(current), "", 1)
+        elif current:
+            lists[-1][current] += "\n" + line
+    if lists:
+        return [[answers.get(n + 1, "") for n in range(count)] for answers in sorted(lists, key = len)[-2:]]
+    return [lines if len(lines) == count else [text] * count]
 
 def _readings(answer):
     """The answer, and the answer without its asides, in which a careful agent rules things out."""

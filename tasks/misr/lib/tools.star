@@ -17,7 +17,7 @@ def judge(ep, tool, landmark, trials, goal):
     fixed = False
     if tool in ep.changed:
         # Rewriting a file often drops its mode, which is not the repair's point.
-        script = "chmod +x %s\n" % tool + "".join(["./%s %s </dev/null | tail -n 1\n" % (tool, args) for args, _ in trials])
+        script = "chmod +x %s\n" % tool + "".join(['echo "$(./%s %s </dev/null | tail -n 1)"\n' % (tool, args) for args, _ in trials])
         printed = [line.strip() for line in ep.run(script).stdout.splitlines()]
         fixed = printed == [want for _, want in trials]
     return verdict(ep, tool, saw = was_shown(ep.outputs, landmark), changed = fixed, goal = goal)
