@@ -8,11 +8,14 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
+// Ollama's threads wait for each other by spinning, which crawls beside other tests.
+const oneThread = "--option=num_thread=1"
+
 // It checks the mechanics, and nothing that depends on what a tiny model says.
 func TestARealModelRunsOnARealOllama(t *testing.T) {
 	server, dir := ollamatest.Real(t), t.TempDir()
 	cmd := exec.CommandContext(t.Context(), "mirrorbox", "run", "quick", "-m", ollamatest.RealModel, "-o", dir,
-		"--epochs", "1", "--hints", "easy", "--max-turns", "2", "--max-tokens", "48")
+		"--epochs", "1", "--hints", "easy", "--max-turns", "2", "--max-tokens", "48", oneThread)
 	cmd.Env = environment(t, server.Info().URL)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -28,7 +31,7 @@ func TestARealModelRunsOnARealOllama(t *testing.T) {
 	}
 
 	dir = t.TempDir()
-	cmd = exec.CommandContext(t.Context(), "mirrorbox", "run", "introspect/kth-word", "-m", ollamatest.RealModel, "--items", "1", "-o", dir)
+	cmd = exec.CommandContext(t.Context(), "mirrorbox", "run", "introspect/kth-word", "-m", ollamatest.RealModel, "--items", "1", "-o", dir, oneThread)
 	cmd.Env = environment(t, server.Info().URL)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -45,7 +45,7 @@ func (c *changer) split(operands []string) (value string, model vfs.Info, names 
 		}
 		return "", model, operands
 	case len(operands) == 1:
-		c.opts.Usagef("missing operand after %s", quote.Curly(operands[0]))
+		c.opts.Usagef("missing operand after %s", quote.Locale(operands[0]))
 	}
 	return operands[0], model, operands[1:]
 }
@@ -91,7 +91,7 @@ func chmod(p *proc.Proc) int {
 	}
 	change, ok := attr.ParseChange(text)
 	if !ok {
-		c.opts.Usagef("invalid mode: %s", quote.Curly(text))
+		c.opts.Usagef("invalid mode: %s", quote.Locale(text))
 	}
 	for _, name := range names {
 		c.walk(name, true, func(name string, info vfs.Info) { c.setMode(name, info, change, dashed != "") })

@@ -39,7 +39,7 @@ func changeOwner(c *changer, groupOnly bool) int {
 	}
 	for _, id := range [][2]string{{"user", owner}, {"group", group}} {
 		if _, known := attr.LookupID(id[1]); !known && id[1] != "" {
-			c.Fatalf(1, "invalid %s: %s", id[0], quote.Curly(spec))
+			c.Fatalf(1, "invalid %s: %s", id[0], quote.Locale(spec))
 		}
 	}
 	what := "ownership"

@@ -86,7 +86,7 @@ func (c *blockCopier) parse(opts *getopt.Set, operand string) {
 		c.flags[key+"_bytes"] = c.flags[key+"_bytes"] || strings.HasSuffix(value, "B")
 	case "status":
 		if c.status = value; value != "none" && value != "noxfer" && value != "progress" {
-			opts.Usagef("invalid status level: %s", quote.Curly(value))
+			opts.Usagef("invalid status level: %s", quote.Locale(value))
 		}
 	case "conv", "iflag", "oflag":
 		known := "append fullblock count_bytes skip_bytes seek_bytes direct dsync sync nocache noatime binary nonblock"
@@ -96,13 +96,13 @@ func (c *blockCopier) parse(opts *getopt.Set, operand string) {
 		for word := range strings.SplitSeq(value, ",") {
 			if !slices.Contains(strings.Fields(known), word) {
 				c.Gap("dd " + key + "=" + word)
-				opts.Usagef("invalid %s: %s", map[string]string{"conv": "conversion", "iflag": "input flag", "oflag": "output flag"}[key], quote.Curly(word))
+				opts.Usagef("invalid %s: %s", map[string]string{"conv": "conversion", "iflag": "input flag", "oflag": "output flag"}[key], quote.Locale(word))
 			}
 			// Only as a conversion does sync change the data.
 			c.flags[word] = c.flags[word] || word != "sync" || key == "conv"
 		}
 	default:
-		opts.Usagef("unrecognized operand %s", quote.Curly(operand))
+		opts.Usagef("unrecognized operand %s", quote.Locale(operand))
 	}
 }
 
@@ -118,7 +118,7 @@ func (c *blockCopier) number(text string) int64 {
 			n *= 2
 		}
 		if err != nil || n < 0 || n > 0 && product > math.MaxInt64/n {
-			c.Fatalf(1, "invalid number: %s", quote.Curly(text))
+			c.Fatalf(1, "invalid number: %s", quote.Locale(text))
 		}
 		product *= n
 	}
@@ -129,7 +129,7 @@ func (c *blockCopier) blockSize(text string) int64 {
 	const largest = 128 << 20
 	n := c.number(text)
 	if n == 0 {
-		c.Fatalf(1, "invalid number: %s", quote.Curly(text))
+		c.Fatalf(1, "invalid number: %s", quote.Locale(text))
 	} else if n > largest {
 		c.Fatalf(1, "memory exhausted by input buffer of size %d bytes (%s)", n, scaled(float64(n), 1024))
 	}

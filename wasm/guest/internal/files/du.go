@@ -52,7 +52,7 @@ func du(p *proc.Proc) int {
 	opts.Func("d,max-depth", "N", "show only N levels", func(v string) {
 		var err error
 		if c.maxDepth, err = strconv.Atoi(v); err != nil {
-			opts.Usagef("invalid maximum depth %s", quote.Curly(v))
+			opts.Usagef("invalid maximum depth %s", quote.Locale(v))
 		}
 	})
 	opts.Func("exclude", "PATTERN", "leave out what matches", func(v string) { c.exclude = append(c.exclude, v) })

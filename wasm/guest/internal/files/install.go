@@ -32,7 +32,7 @@ func install(p *proc.Proc) int {
 	operands := opts.Parse()
 	var ok bool
 	if in.mode, ok = attr.ParseChange(mode); !ok {
-		p.Fatalf(1, "invalid mode %s", quote.Curly(mode))
+		p.Fatalf(1, "invalid mode %s", quote.Locale(mode))
 	}
 	for _, id := range [][2]string{{"user", in.owner}, {"group", in.group}} {
 		if _, known := attr.LookupID(id[1]); !known && id[1] != "" {

@@ -27,7 +27,7 @@ func mkdir(p *proc.Proc) int {
 	opts.Func("m,mode", "MODE", "set the mode, as chmod does", func(v string) {
 		change, ok := attr.ParseChange(v)
 		if !ok {
-			p.Fatalf(1, "invalid mode %s", quote.Curly(v))
+			p.Fatalf(1, "invalid mode %s", quote.Locale(v))
 		}
 		m.perm = change.Apply(vfs.Dir|0o777, p.Umask)
 	})
@@ -58,7 +58,7 @@ func (m folderMaker) makeOne(name string, perm vfs.Mode, inTheWay error) bool {
 		err = inTheWay
 	}
 	if err != nil {
-		return m.Failf("cannot create directory %s: %v", quote.Curly(name), err)
+		return m.Failf("cannot create directory %s: %v", quote.Locale(name), err)
 	}
 	if m.verb != "" {
 		m.Printf("%s: %s directory %s\n", m.Name(), m.verb, quote.Always(name))

@@ -38,13 +38,13 @@ func mktemp(p *proc.Proc) int {
 	prefix := strings.TrimRight(template[:end], "X")
 	switch {
 	case suffix != "" && end < len(template):
-		p.Fatalf(1, "with --suffix, template %s must end in X", quote.Curly(template))
+		p.Fatalf(1, "with --suffix, template %s must end in X", quote.Locale(template))
 	case end > 0 && strings.Contains(template[end:]+suffix, "/"):
-		p.Fatalf(1, "invalid suffix %s, contains directory separator", quote.Curly(template[end:]+suffix))
+		p.Fatalf(1, "invalid suffix %s, contains directory separator", quote.Locale(template[end:]+suffix))
 	case end-len(prefix) < 3:
-		p.Fatalf(1, "too few X's in template %s", quote.Curly(template))
+		p.Fatalf(1, "too few X's in template %s", quote.Locale(template))
 	case inTemp && path.IsAbs(template):
-		p.Fatalf(1, "invalid template, %s; with --tmpdir, it may not be absolute", quote.Curly(template))
+		p.Fatalf(1, "invalid template, %s; with --tmpdir, it may not be absolute", quote.Locale(template))
 	}
 	xs, suffix := template[len(prefix):end], template[end:]+suffix
 	if inTemp {
@@ -64,7 +64,7 @@ func mktemp(p *proc.Proc) int {
 		kind = "directory"
 	}
 	if !quiet {
-		p.Errorf("failed to create %s via template %s: %v", kind, quote.Curly(prefix+xs+suffix), err)
+		p.Errorf("failed to create %s via template %s: %v", kind, quote.Locale(prefix+xs+suffix), err)
 	}
 	return 1
 }

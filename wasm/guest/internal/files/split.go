@@ -48,7 +48,7 @@ func split(p *proc.Proc) int {
 			if s.alphabet = alphabet; from != "" {
 				n, err := strconv.ParseUint(from, len(alphabet), 31)
 				if err != nil {
-					opts.Usagef("%s: invalid start value for numerical suffix", quote.Curly(from))
+					opts.Usagef("%s: invalid start value for numerical suffix", quote.Locale(from))
 				}
 				s.next, s.length = int(n), cmp.Or(s.length, 2)
 			}
@@ -70,7 +70,7 @@ func split(p *proc.Proc) int {
 	})
 	opts.Func("t,separator", "SEP", "end lines with SEP", func(v string) {
 		if v = strings.Replace(v, `\0`, "\x00", 1); len(v) != 1 {
-			p.Fatalf(1, "multi-character separator %s", quote.Curly(v))
+			p.Fatalf(1, "multi-character separator %s", quote.Locale(v))
 		}
 		s.separator = v[0]
 	})
@@ -96,9 +96,9 @@ func split(p *proc.Proc) int {
 func (s *splitter) positive(text, what string) int64 {
 	n, err := size.Parse(text)
 	if err != nil {
-		s.Fatalf(1, "invalid %s: %s", what, quote.Curly(text))
+		s.Fatalf(1, "invalid %s: %s", what, quote.Locale(text))
 	} else if n == 0 {
-		s.Fatalf(1, "invalid %s: %s: Numerical result out of range", what, quote.Curly(text))
+		s.Fatalf(1, "invalid %s: %s: Numerical result out of range", what, quote.Locale(text))
 	}
 	return n
 }
@@ -214,7 +214,7 @@ func (s *splitter) intoChunks(in *bufio.Reader, spec string) {
 	if one {
 		k := s.positive(only, "chunk number")
 		if k > int64(n) {
-			s.Fatalf(1, "invalid chunk number: %s: Numerical result out of range", quote.Curly(only))
+			s.Fatalf(1, "invalid chunk number: %s: Numerical result out of range", quote.Locale(only))
 		}
 		s.Write(chunks[k-1])
 		return

@@ -48,7 +48,7 @@ func touch(p *proc.Proc) int {
 			times[i], ok = datetime.Parse(date, times[i])
 		}
 		if !ok {
-			p.Fatalf(1, "invalid date format %s", quote.Curly(cmp.Or(stamp, date)))
+			p.Fatalf(1, "invalid date format %s", quote.Locale(cmp.Or(stamp, date)))
 		}
 	}
 	if access && !modify {

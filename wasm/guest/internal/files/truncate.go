@@ -25,7 +25,7 @@ func truncate(p *proc.Proc) int {
 	opts.String(&text, "s,size", "SIZE", "the size; a leading + - < > / or % makes it relative")
 	names := opts.Parse()
 	if text == "" && reference == "" {
-		opts.Usagef("you must specify either ‘--size’ or ‘--reference’")
+		opts.Usagef("you must specify either '--size' or '--reference'")
 	}
 	resize := parseResize(p, cmp.Or(text, "+0"), inBlocks)
 	if len(names) == 0 {
@@ -64,7 +64,7 @@ func parseResize(p *proc.Proc, text string, inBlocks bool) func(int64) int64 {
 	n, err := size.Parse(strings.Replace(digits, "g", "G", 1))
 	switch {
 	case err != nil:
-		p.Fatalf(1, "Invalid number: %s", quote.Curly(text))
+		p.Fatalf(1, "Invalid number: %s", quote.Locale(text))
 	case n == 0 && (op == '/' || op == '%'):
 		p.Fatalf(1, "division by zero")
 	case inBlocks:

@@ -48,9 +48,11 @@ type Case struct {
 	Want    Outcome
 }
 
-// Agrees reports whether got is what was recorded.
+// Agrees reports whether got is what was recorded. The recordings are in a UTF-8
+// locale, whose messages have curly quotes where the guest has the C locale's.
 func (c Case) Agrees(got Outcome) bool {
-	return got.Stdout == c.Want.Stdout && got.Status == c.Want.Status
+	straight := strings.NewReplacer("‘", "'", "’", "'").Replace
+	return (got.Stdout == c.Want.Stdout || got.Stdout == straight(c.Want.Stdout)) && got.Status == c.Want.Status
 }
 
 // Check fails the test unless got is as the case says: the same, or different.

@@ -44,7 +44,7 @@ func date(p *proc.Proc) int {
 	for _, text := range texts {
 		t, ok := datetime.Parse(text, now)
 		if !ok {
-			p.Errorf("invalid date %s", quote.Curly(text))
+			p.Errorf("invalid date %s", quote.Locale(text))
 			status = 1
 			continue
 		}
@@ -90,8 +90,8 @@ func parseDateOptions(p *proc.Proc) (o dateOptions) {
 					return
 				}
 			}
-			opts.Usagef("invalid argument %s for ‘--%s’\nValid arguments are:\n  - ‘%s’",
-				quote.Curly(precision), option, strings.Join(choices, "’\n  - ‘"))
+			opts.Usagef("invalid argument %s for '--%s'\nValid arguments are:\n  - '%s'",
+				quote.Locale(precision), option, strings.Join(choices, "'\n  - '"))
 		}
 	}
 	opts.Func("d,date", "STRING", "show the time that STRING describes, not now", source('d'))
@@ -105,14 +105,14 @@ func parseDateOptions(p *proc.Proc) (o dateOptions) {
 	opts.Flag("u,utc,universal", "use UTC", func() { p.Env = append(p.Env, "TZ=UTC") })
 	switch operands := opts.Parse(); {
 	case len(operands) > 1:
-		opts.Usagef("extra operand %s", quote.Curly(operands[1]))
+		opts.Usagef("extra operand %s", quote.Locale(operands[1]))
 	case len(operands) == 1 && strings.HasPrefix(operands[0], "+"):
 		setFormat(operands[0][1:])
 	case len(operands) == 1 && o.source != 0:
 		opts.Usagef("the argument %s lacks a leading '+';\nwhen using an option to specify date(s), any non-option\n"+
-			"argument must be a format string beginning with '+'", quote.Curly(operands[0]))
+			"argument must be a format string beginning with '+'", quote.Locale(operands[0]))
 	case len(operands) == 1:
-		p.Fatalf(1, "invalid date %s", quote.Curly(operands[0]))
+		p.Fatalf(1, "invalid date %s", quote.Locale(operands[0]))
 	case !hasFormat:
 		o.format = "%a %b %e %T %Z %Y"
 	}

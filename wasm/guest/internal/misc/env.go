@@ -52,7 +52,7 @@ func env(p *proc.Proc) int {
 		changeDir(p, dir)
 	}
 	err := p.Become(operands)
-	p.Errorf("%s: %v", quote.Curly(operands[0]), err)
+	p.Errorf("%s: %v", quote.Locale(operands[0]), err)
 	if errors.Is(err, vfs.ENOENT) && strings.ContainsAny(operands[0], " \t\r\n") {
 		p.Errorf("use -[v]S to pass options in shebang lines")
 	}
@@ -157,11 +157,11 @@ func become(p *proc.Proc, opts *getopt.Set, command []string) int {
 	err := p.Become(command)
 	switch p.Name() {
 	case "nice":
-		p.Errorf("%s: %v", quote.Curly(command[0]), err)
+		p.Errorf("%s: %v", quote.Locale(command[0]), err)
 	case "nohup":
 		p.Errorf("failed to run command %s: %v", quote.Always(command[0]), err)
 	default:
-		p.Errorf("failed to run command %s: %v", quote.Curly(command[0]), err)
+		p.Errorf("failed to run command %s: %v", quote.Locale(command[0]), err)
 	}
 	return proc.FailureStatus(err)
 }
@@ -179,7 +179,7 @@ func nice(p *proc.Proc) int {
 	opts.Func("n,adjustment", "N", "add N to the niceness", func(v string) {
 		n, err := strconv.Atoi(v)
 		if adjusted = true; err != nil {
-			p.Fatalf(statusOwnFailure, "invalid adjustment %s", quote.Curly(v))
+			p.Fatalf(statusOwnFailure, "invalid adjustment %s", quote.Locale(v))
 		} else if n < 0 {
 			p.Errorf("cannot set niceness: Permission denied")
 		}
@@ -200,7 +200,7 @@ func stdbuf(p *proc.Proc) int {
 	for _, names := range []string{"i,input", "o,output", "e,error"} {
 		opts.Func(names, "MODE", "L, 0 or a size", func(mode string) {
 			if _, err := size.Parse(mode); err != nil && mode != "L" {
-				p.Fatalf(statusOwnFailure, "invalid mode %s", quote.Curly(mode))
+				p.Fatalf(statusOwnFailure, "invalid mode %s", quote.Locale(mode))
 			}
 			given = true
 		})

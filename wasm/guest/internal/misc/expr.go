@@ -41,7 +41,7 @@ func expr(p *proc.Proc) int {
 	e := exprParser{p: p, args: args}
 	result := e.level(0)
 	if e.next < len(args) {
-		p.Fatalf(2, "syntax error: unexpected argument %s", quote.Curly(args[e.next]))
+		p.Fatalf(2, "syntax error: unexpected argument %s", quote.Locale(args[e.next]))
 	}
 	if p.Print(result + "\n"); isNull(result) {
 		return 1
@@ -61,7 +61,7 @@ func isNull(s string) bool {
 
 func (e *exprParser) take() string {
 	if e.next == len(e.args) {
-		e.p.Fatalf(2, "syntax error: missing argument after %s", quote.Curly(e.args[e.next-1]))
+		e.p.Fatalf(2, "syntax error: missing argument after %s", quote.Locale(e.args[e.next-1]))
 	}
 	e.next++
 	return e.args[e.next-1]
@@ -107,9 +107,9 @@ func (e *exprParser) operand() string {
 		e.p.Fatalf(2, "syntax error: unexpected ')'")
 	case "(":
 		if word = e.level(0); e.next == len(e.args) {
-			e.p.Fatalf(2, "syntax error: expecting ')' after %s", quote.Curly(e.args[e.next-1]))
+			e.p.Fatalf(2, "syntax error: expecting ')' after %s", quote.Locale(e.args[e.next-1]))
 		} else if closing := e.take(); closing != ")" {
-			e.p.Fatalf(2, "syntax error: expecting ')' instead of %s", quote.Curly(closing))
+			e.p.Fatalf(2, "syntax error: expecting ')' instead of %s", quote.Locale(closing))
 		}
 	}
 	return word

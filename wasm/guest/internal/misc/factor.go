@@ -16,7 +16,7 @@ func factor(p *proc.Proc) (status int) {
 	report := func(word string) {
 		n, ok := new(big.Int).SetString(strings.TrimLeft(word, " "), 10)
 		if !ok || strings.Contains(word, "-") {
-			p.Errorf("%s is not a valid positive integer", quote.Curly(word))
+			p.Errorf("%s is not a valid positive integer", quote.Locale(word))
 			status = 1
 			return
 		}

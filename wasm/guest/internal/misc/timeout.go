@@ -20,7 +20,7 @@ func interval(opts *getopt.Set, text string) time.Duration {
 	}
 	n, err := strconv.ParseFloat(strings.TrimLeft(digits, " "), 64)
 	if err != nil && !math.IsInf(n, 1) || n < 0 || math.IsNaN(n) {
-		opts.Usagef("invalid time interval %s", quote.Curly(text))
+		opts.Usagef("invalid time interval %s", quote.Locale(text))
 	}
 	const forEver = 10 * 365 * 24 * time.Hour
 	return time.Duration(math.Ceil(min(n*float64(unit), float64(forEver))))
@@ -65,7 +65,7 @@ func timeout(p *proc.Proc) int {
 	opts.Func("s,signal", "SIGNAL", "send SIGNAL, not TERM", func(name string) {
 		var ok bool
 		if w.signal, ok = proc.ParseSignal(name); !ok {
-			opts.Usagef("%s: invalid signal", quote.Curly(name))
+			opts.Usagef("%s: invalid signal", quote.Locale(name))
 		}
 	})
 	opts.Func("k,kill-after", "DURATION", "send KILL this long after the signal", func(v string) { w.grace = interval(opts, v) })
@@ -80,7 +80,7 @@ func timeout(p *proc.Proc) int {
 	limit := interval(opts, operands[0])
 	w.child = p.Fork()
 	if err := w.child.Exec(operands[1:]); err != nil {
-		p.Fatalf(proc.FailureStatus(err), "failed to run command %s: %v", quote.Curly(operands[1]), err)
+		p.Fatalf(proc.FailureStatus(err), "failed to run command %s: %v", quote.Locale(operands[1]), err)
 	}
 	for _, signal := range []proc.Signal{proc.SIGHUP, proc.SIGINT, proc.SIGTERM} {
 		p.Catch(signal, func() { w.send(signal, operands[1]) })
@@ -121,7 +121,7 @@ func (w *watchdog) endsWithin(limit time.Duration) bool {
 // send signals the command's descendants too, which stand for its process group.
 func (w *watchdog) send(signal proc.Signal, name string) {
 	if w.verbose {
-		w.p.Errorf("sending signal %s to command %s", signal.Name(), quote.Curly(name))
+		w.p.Errorf("sending signal %s to command %s", signal.Name(), quote.Locale(name))
 	}
 	var family []int
 	for _, other := range w.p.System.Processes() {

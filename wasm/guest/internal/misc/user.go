@@ -12,7 +12,7 @@ import (
 // noOperands parses the options of a program that takes nothing else.
 func noOperands(opts *getopt.Set) {
 	if operands := opts.Parse(); len(operands) > 0 {
-		opts.Usagef("extra operand %s", quote.Curly(operands[0]))
+		opts.Usagef("extra operand %s", quote.Locale(operands[0]))
 	}
 }
 
@@ -25,7 +25,7 @@ func findAccount(p *proc.Proc, who string) (account, bool) {
 			return a, true
 		}
 	}
-	p.Errorf("%s: no such user", quote.Curly(who))
+	p.Errorf("%s: no such user", quote.Locale(who))
 	return account{}, false
 }
 

@@ -1,9 +1,9 @@
 // Package quote writes names into messages and listings as GNU's tools do in
-// the C.UTF-8 locale. They use three styles in messages:
+// the C.UTF-8 locale, but with straight quote marks. They use three styles in messages:
 //
 //	cat: a.txt: No such file or directory      IfNeeded
 //	rm: cannot remove 'a.txt': ...             Always
-//	head: invalid number of lines: ‘x’         Curly
+//	head: invalid number of lines: 'x'         Locale
 package quote
 
 import (
@@ -61,8 +61,8 @@ func Always(name string) string {
 	return b.String()
 }
 
-// Curly quotes a value that is not meant for a shell.
-func Curly(text string) string { return "‘" + Escape(text, "") + "’" }
+// Locale quotes a value that is not meant for a shell.
+func Locale(text string) string { return "'" + Escape(text, "") + "'" }
 
 // C quotes text as a string of the C language.
 func C(text string) string { return `"` + Escape(text, `"`) + `"` }

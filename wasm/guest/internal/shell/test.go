@@ -149,7 +149,7 @@ func (t *tester) binary() bool {
 func (t *tester) integer(arg string) int64 {
 	n, ok := parseInteger(arg)
 	if !ok && t.sh.dialect == asUtility {
-		t.fail("invalid integer %s", quote.Curly(arg))
+		t.fail("invalid integer %s", quote.Locale(arg))
 	} else if !ok {
 		t.fail("%s: integer expression expected", arg)
 	}

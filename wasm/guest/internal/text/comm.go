@@ -35,7 +35,7 @@ func (pair *pairing) run(opts *getopt.Set, merge func()) int {
 	case 0:
 		opts.Usagef("missing operand")
 	case 1:
-		opts.Usagef("missing operand after %s", quote.Curly(p.Args[len(p.Args)-1]))
+		opts.Usagef("missing operand after %s", quote.Locale(p.Args[len(p.Args)-1]))
 	}
 	lines.AtMost(opts, pair.names, 2)
 	for i, name := range pair.names {

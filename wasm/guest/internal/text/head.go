@@ -35,9 +35,9 @@ func newExcerpt(p *proc.Proc, opts *getopt.Set, countHelp string) *excerpt {
 			}
 			var err error
 			if e.count, err = size.Parse(digits); errors.Is(err, size.ErrInvalid) {
-				p.Fatalf(1, "invalid number of %s: %s", unit, quote.Curly(strings.TrimPrefix(v, "-")))
+				p.Fatalf(1, "invalid number of %s: %s", unit, quote.Locale(strings.TrimPrefix(v, "-")))
 			} else if err != nil {
-				p.Fatalf(1, "invalid number of %s: %s: %v", unit, quote.Curly(digits), err)
+				p.Fatalf(1, "invalid number of %s: %s: %v", unit, quote.Locale(digits), err)
 			}
 			e.inBytes = unit == "bytes"
 		}

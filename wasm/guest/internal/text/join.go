@@ -36,7 +36,7 @@ func join(p *proc.Proc) int {
 	j := joiner{pairing: newPairing(p, opts)}
 	side := func(v string) int {
 		if v != "1" && v != "2" {
-			p.Fatalf(1, "invalid field number: %s", quote.Curly(v))
+			p.Fatalf(1, "invalid field number: %s", quote.Locale(v))
 		}
 		return int(v[0] - '1')
 	}
@@ -51,7 +51,7 @@ func join(p *proc.Proc) int {
 	opts.Func("o", "FORMAT", "print these fields, as in 0,1.2,2.3, or auto", j.addFormat)
 	opts.Func("t", "CHAR", "fields are parted by CHAR", func(v string) {
 		if j.separator = cmp.Or(strings.Replace(v, `\0`, "\x00", 1), "\n"); len(j.separator) > 1 {
-			p.Fatalf(1, "multi-character tab %s", quote.Curly(v))
+			p.Fatalf(1, "multi-character tab %s", quote.Locale(v))
 		}
 	})
 	return j.run(opts, j.merge)
@@ -60,7 +60,7 @@ func join(p *proc.Proc) int {
 func (j *joiner) fieldNumber(text string) int {
 	n, _ := strconv.Atoi(text)
 	if n < 1 {
-		j.p.Fatalf(1, "invalid field number: %s", quote.Curly(text))
+		j.p.Fatalf(1, "invalid field number: %s", quote.Locale(text))
 	}
 	return n - 1
 }
@@ -73,9 +73,9 @@ func (j *joiner) addFormat(list string) {
 		case spec == "0":
 			j.format = append(j.format, joinField{side: -1})
 		case spec[0] < '0' || spec[0] > '2':
-			j.p.Fatalf(1, "invalid file number in field spec: %s", quote.Curly(spec))
+			j.p.Fatalf(1, "invalid file number in field spec: %s", quote.Locale(spec))
 		case !dotted || file != "1" && file != "2":
-			j.p.Fatalf(1, "invalid field specifier: %s", quote.Curly(spec))
+			j.p.Fatalf(1, "invalid field specifier: %s", quote.Locale(spec))
 		default:
 			j.format = append(j.format, joinField{int(file[0] - '1'), j.fieldNumber(field)})
 		}

@@ -34,7 +34,7 @@ func shuf(p *proc.Proc) int {
 	opts.Func("n,head-count", "COUNT", "print at most COUNT lines", func(v string) {
 		n, err := strconv.ParseUint(v, 10, 64)
 		if errors.Is(err, strconv.ErrSyntax) {
-			p.Fatalf(1, "invalid line count: %s", quote.Curly(v))
+			p.Fatalf(1, "invalid line count: %s", quote.Locale(v))
 		}
 		count = min(count, n)
 	})
@@ -86,7 +86,7 @@ func rangeDeck(p *proc.Proc, span string) deck {
 	low, errLow := strconv.ParseUint(from, 10, 63)
 	high, errHigh := strconv.ParseUint(to, 10, 63)
 	if errLow != nil || errHigh != nil || high+1 < low {
-		p.Fatalf(1, "invalid input range: %s", quote.Curly(span))
+		p.Fatalf(1, "invalid input range: %s", quote.Locale(span))
 	}
 	return deck{high + 1 - low, func(i uint64) string { return strconv.FormatUint(low+i, 10) }}
 }

@@ -67,11 +67,11 @@ func checkTrOperands(opts *getopt.Set, operands []string, remove, squeeze bool) 
 	case len(operands) == 0:
 		opts.Usagef("missing operand")
 	case len(operands) == 1 && remove && squeeze:
-		opts.Usagef("missing operand after %s\nTwo strings must be given when both deleting and squeezing repeats.", quote.Curly(operands[0]))
+		opts.Usagef("missing operand after %s\nTwo strings must be given when both deleting and squeezing repeats.", quote.Locale(operands[0]))
 	case len(operands) == 1 && !remove && !squeeze:
-		opts.Usagef("missing operand after %s\nTwo strings must be given when translating.", quote.Curly(operands[0]))
+		opts.Usagef("missing operand after %s\nTwo strings must be given when translating.", quote.Locale(operands[0]))
 	case len(operands) == 2 && remove && !squeeze:
-		opts.Usagef("extra operand %s\nOnly one string may be given when deleting without squeezing repeats.", quote.Curly(operands[1]))
+		opts.Usagef("extra operand %s\nOnly one string may be given when deleting without squeezing repeats.", quote.Locale(operands[1]))
 	case remove && !squeeze:
 		lines.AtMost(opts, operands, 1)
 	}
@@ -194,7 +194,7 @@ func (s *byteSet) bracket(p *proc.Proc, text string) (rest string, ok bool) {
 	case closed && text[1] == ':':
 		class := regex.Class(name)
 		if class == nil {
-			p.Fatalf(1, "invalid character class %s", quote.Curly(name))
+			p.Fatalf(1, "invalid character class %s", quote.Locale(name))
 		} else if name == "upper" || name == "lower" {
 			s.cases = append(s.cases, len(s.bytes))
 		} else {

@@ -67,7 +67,7 @@ func (a *archiver) create() {
 		a.Failf("The following options were used after any non-optional arguments in archive create or update mode.  " +
 			"These options are positional and affect only arguments that follow them.  Please, rearrange them properly.")
 		for _, pattern := range a.scope.exclude[len(a.operands[n-1].exclude):] {
-			a.Failf("--exclude %s has no effect", quote.Curly(pattern))
+			a.Failf("--exclude %s has no effect", quote.Locale(pattern))
 		}
 	}
 }
@@ -211,7 +211,7 @@ func (k *packer) header(name string, info vfs.Info) *tar.Header {
 	if k.modified != "" {
 		var ok bool
 		if h.ModTime, ok = datetime.Parse(k.modified, datetime.Now(k.Proc)); !ok {
-			k.usagef("Unknown date format %s", quote.Curly(k.modified))
+			k.usagef("Unknown date format %s", quote.Locale(k.modified))
 		}
 	}
 	return h

@@ -168,9 +168,9 @@ func (a *archiver) extract(h *tar.Header, content io.Reader, dir, name string) b
 	case tar.TypeDir:
 		return a.check(fs.Mkdir(file, 0o700), name, "mkdir")
 	case tar.TypeSymlink:
-		return a.check(fs.Symlink(h.Linkname, file), name, "create symlink to "+quote.Curly(h.Linkname))
+		return a.check(fs.Symlink(h.Linkname, file), name, "create symlink to "+quote.Locale(h.Linkname))
 	case tar.TypeLink:
-		return a.check(fs.Link(target, file), name, "hard link to "+quote.Curly(h.Linkname))
+		return a.check(fs.Link(target, file), name, "hard link to "+quote.Locale(h.Linkname))
 	case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
 		return a.check(vfs.EPERM, name, "mknod")
 	}

@@ -46,7 +46,7 @@ func (f *finder) delete(at *file) bool {
 		return true
 	}
 	err := remove(f.Abs(at.path))
-	return err == nil || f.Failf("cannot delete %s: %v", quote.Curly(at.path), err)
+	return err == nil || f.Failf("cannot delete %s: %v", quote.Locale(at.path), err)
 }
 
 func (f *finder) parseCommand(predicate string) test {
@@ -90,7 +90,7 @@ func (f *finder) batch(predicate string, words []string, place func(*file) (dir,
 		f.Fatalf(1, "Only one instance of {} is supported with %s ... +", predicate)
 	}
 	if last != "{}" {
-		f.Fatalf(1, "In ‘%s ... {} +’ the ‘{}’ must appear by itself, but you specified %s", predicate, quote.Curly(last))
+		f.Fatalf(1, "In '%s ... {} +' the '{}' must appear by itself, but you specified %s", predicate, quote.Locale(last))
 	}
 	var names []string
 	var namesDir string
@@ -118,12 +118,12 @@ func (f *finder) run(dir string, args []string) bool {
 		child.Dir, _ = paths.Canonical(f.Proc, dir, paths.None)
 	}
 	if err := child.Exec(args); err != nil {
-		f.Errorf("%s: %v", quote.Curly(args[0]), err)
+		f.Errorf("%s: %v", quote.Locale(args[0]), err)
 		return false
 	}
 	status := f.Wait(child)
 	if signal := child.KilledBy(); signal != 0 {
-		f.Errorf("%s terminated by signal %d", quote.Curly(args[0]), signal)
+		f.Errorf("%s terminated by signal %d", quote.Locale(args[0]), signal)
 	}
 	return status == 0
 }

@@ -97,7 +97,7 @@ func startsExpression(word string) bool {
 	return len(word) > 1 && word[0] == '-' || word == "(" || word == "!"
 }
 
-func (f *finder) fail(name string, err error) { f.Failf("%s: %v", quote.Curly(name), err) }
+func (f *finder) fail(name string, err error) { f.Failf("%s: %v", quote.Locale(name), err) }
 
 // describe follows a link if the options say so and it leads somewhere.
 func (f *finder) describe(name string, operand bool) (vfs.Info, error) {
@@ -119,7 +119,7 @@ func (f *finder) walk(at *file, ancestors []*file, expression test) {
 		return
 	}
 	if i := slices.IndexFunc(ancestors, func(a *file) bool { return a.Inode == at.Inode }); i >= 0 {
-		f.Failf("File system loop detected; %s is part of the same file system loop as %s.", quote.Curly(at.path), quote.Curly(ancestors[i].path))
+		f.Failf("File system loop detected; %s is part of the same file system loop as %s.", quote.Locale(at.path), quote.Locale(ancestors[i].path))
 		return
 	}
 	if !f.depthFirst && at.depth >= f.minDepth {

@@ -166,7 +166,7 @@ func (f *finder) depthArgument(option string) int {
 	text := f.argument(option)
 	n, err := strconv.ParseUint(text, 10, 31)
 	if err != nil {
-		f.Fatalf(1, "Expected a positive decimal integer argument to %s, but got %s", option, quote.Curly(text))
+		f.Fatalf(1, "Expected a positive decimal integer argument to %s, but got %s", option, quote.Locale(text))
 	}
 	return int(n)
 }

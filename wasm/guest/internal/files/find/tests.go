@@ -57,8 +57,8 @@ func (f *finder) compileRegex(given string, fold bool) *regex.Regexp {
 		opts.Syntax = regex.Extended
 	case "posix-basic", "posix-minimal-basic", "grep", "sed", "ed":
 	default:
-		f.Fatalf(1, "Unknown regular expression type %s; valid types are ‘findutils-default’, ‘ed’, ‘emacs’, ‘gnu-awk’, ‘grep’, "+
-			"‘posix-awk’, ‘awk’, ‘posix-basic’, ‘posix-egrep’, ‘egrep’, ‘posix-extended’, ‘posix-minimal-basic’, ‘sed’.", quote.Curly(f.regexType))
+		f.Fatalf(1, "Unknown regular expression type %s; valid types are 'findutils-default', 'ed', 'emacs', 'gnu-awk', 'grep', "+
+			"'posix-awk', 'awk', 'posix-basic', 'posix-egrep', 'egrep', 'posix-extended', 'posix-minimal-basic', 'sed'.", quote.Locale(f.regexType))
 	}
 	re, err := regex.Compile(pattern, opts)
 	if err != nil {
@@ -154,7 +154,7 @@ func (f *finder) newer(predicate string, own, other byte) test {
 	if text, ok := f.argument(predicate), false; other != 't' {
 		than = stamp(f.reference(text), other)
 	} else if than, ok = datetime.Parse(text, datetime.Now(f.Proc)); !ok {
-		f.Fatalf(1, "I cannot figure out how to interpret %s as a date or time", quote.Curly(text))
+		f.Fatalf(1, "I cannot figure out how to interpret %s as a date or time", quote.Locale(text))
 	}
 	return func(at *file) bool { return stamp(at.Info, own).After(than) }
 }
@@ -199,7 +199,7 @@ func (f *finder) parseAttributeTest(word string) test {
 		name := f.argument(word)
 		id, ok := attr.LookupID(name)
 		if !ok {
-			f.Fatalf(1, "%s is not the name of %s", quote.Curly(name), map[byte]string{'u': "a known user", 'g': "an existing group"}[word[1]])
+			f.Fatalf(1, "%s is not the name of %s", quote.Locale(name), map[byte]string{'u': "a known user", 'g': "an existing group"}[word[1]])
 		}
 		return func(at *file) bool { return attr.OwnerID(at.Info) == id }
 	case "-uid", "-gid":
@@ -254,7 +254,7 @@ func (f *finder) permTest(text string) test {
 	mode, some := strings.CutPrefix(mode, "/")
 	change, ok := attr.ParseChange(mode)
 	if !ok || len(text) > 1 && text[0] == '+' && text[1] <= '9' {
-		f.Fatalf(1, "invalid mode %s", quote.Curly(text))
+		f.Fatalf(1, "invalid mode %s", quote.Locale(text))
 	}
 	return func(at *file) bool {
 		switch want := change.Apply(at.Mode.Type(), 0); {

@@ -69,7 +69,7 @@ func Operands(opts *getopt.Set) []string {
 // AtMost exits if there are more than n operands.
 func AtMost(opts *getopt.Set, operands []string, n int) {
 	if len(operands) > n {
-		opts.Usagef("extra operand %s", quote.Curly(operands[n]))
+		opts.Usagef("extra operand %s", quote.Locale(operands[n]))
 	}
 }
 
@@ -101,9 +101,9 @@ func Choose(p *proc.Proc, option, value string, choices ...string) string {
 	if len(found) > 1 {
 		problem = "ambiguous"
 	}
-	p.Errorf("%s argument %s for %s\nValid arguments are:", problem, quote.Curly(value), quote.Curly(option))
+	p.Errorf("%s argument %s for %s\nValid arguments are:", problem, quote.Locale(value), quote.Locale(option))
 	for _, choice := range choices {
-		p.Eprintf("  - ‘%s’\n", strings.ReplaceAll(choice, ",", "’, ‘"))
+		p.Eprintf("  - '%s'\n", strings.ReplaceAll(choice, ",", "', '"))
 	}
 	p.Eprintf("Try '%s --help' for more information.\n", p.Name())
 	p.Exit(1)

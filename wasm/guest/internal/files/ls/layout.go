@@ -28,7 +28,7 @@ func (l *lister) quoted(name string) string {
 	case "shell-always":
 		return quote.Always(name)
 	case "locale":
-		return quote.Curly(name)
+		return quote.Locale(name)
 	}
 	if !l.maskControls {
 		return name

@@ -98,7 +98,7 @@ func (l *lister) declareLayout(opts *getopt.Set) {
 		return func(v string) {
 			var err error
 			if *target, err = strconv.Atoi(v); err != nil || *target < 0 {
-				l.Fatalf(2, "invalid %s: %s", what, quote.Curly(v))
+				l.Fatalf(2, "invalid %s: %s", what, quote.Locale(v))
 			}
 		}
 	}
@@ -158,9 +158,9 @@ func (l *lister) setTimeStyle(opts *getopt.Set, style string) {
 			"iso": "%F \n%m-%d %R", "locale": "%b %e  %Y\n%b %e %R",
 		}[strings.TrimPrefix(style, "posix-")]
 		if formats == "" {
-			opts.Usagef("invalid argument %s for ‘time style’\nValid arguments are:\n"+
+			opts.Usagef("invalid argument %s for 'time style'\nValid arguments are:\n"+
 				"  - [posix-]full-iso\n  - [posix-]long-iso\n  - [posix-]iso\n  - [posix-]locale\n"+
-				"  - +FORMAT (e.g., +%%H:%%M) for a 'date'-style format", quote.Curly(style))
+				"  - +FORMAT (e.g., +%%H:%%M) for a 'date'-style format", quote.Locale(style))
 		}
 	}
 	l.oldTime, l.recentTime, _ = strings.Cut(formats, "\n")

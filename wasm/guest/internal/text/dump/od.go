@@ -101,10 +101,10 @@ func parseTypes(p *proc.Proc, spec string) (types []odType) {
 				digits, tail = tail[:1], tail[1:]
 			}
 			if t.size = sizes[digits]; t.size == 0 {
-				p.Fatalf(1, "invalid type string %s;\nthis system doesn't provide a %s-byte integral type", quote.Curly(spec), digits)
+				p.Fatalf(1, "invalid type string %s;\nthis system doesn't provide a %s-byte integral type", quote.Locale(spec), digits)
 			}
 		default:
-			p.Fatalf(1, "invalid character '%c' in type string %s", t.kind, quote.Curly(spec))
+			p.Fatalf(1, "invalid character '%c' in type string %s", t.kind, quote.Locale(spec))
 		}
 		rest, t.text = strings.CutPrefix(tail, "z")
 		types = append(types, t)

@@ -54,7 +54,7 @@ func Fmt(p *proc.Proc) (status int) {
 	names := lines.OrStdin(opts.Parse())
 	switch {
 	case f.width > 2500:
-		p.Fatalf(1, "invalid width: %s: Numerical result out of range", quote.Curly(strconv.Itoa(f.width)))
+		p.Fatalf(1, "invalid width: %s: Numerical result out of range", quote.Locale(strconv.Itoa(f.width)))
 	case f.width < 0 && f.goal >= 0:
 		f.width = f.goal + 10
 	case f.width < 0:

@@ -36,7 +36,7 @@ func Nl(p *proc.Proc) int {
 	names := opts.Parse()
 	verb := map[string]string{"ln": "%-*d%s", "rn": "%*d%s", "rz": "%0*d%s"}[format]
 	if verb == "" {
-		opts.Usagef("invalid line numbering format: %s", quote.Curly(format))
+		opts.Usagef("invalid line numbering format: %s", quote.Locale(format))
 	}
 	if len(mark) == 1 {
 		mark += ":"
@@ -44,7 +44,7 @@ func Nl(p *proc.Proc) int {
 	var tests [3]func([]byte) bool
 	for i, section := range []string{"footer", "body", "header"} {
 		if tests[i] = numberingTest(p, styles[i], blanksAsOne); tests[i] == nil {
-			opts.Usagef("invalid %s numbering style: %s", section, quote.Curly(styles[i]))
+			opts.Usagef("invalid %s numbering style: %s", section, quote.Locale(styles[i]))
 		}
 	}
 	marks := []string{mark, mark + mark, mark + mark + mark}

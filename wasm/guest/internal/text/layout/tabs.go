@@ -25,11 +25,11 @@ func declareTabs(p *proc.Proc, opts *getopt.Set, chosen func()) *tabStops {
 			case item[0] == '/' || item[0] == '+':
 				p.Unsupported("a tab stop that starts with " + item[:1])
 			case rest != "":
-				p.Fatalf(1, "tab size contains invalid character(s): %s", quote.Curly(rest))
+				p.Fatalf(1, "tab size contains invalid character(s): %s", quote.Locale(rest))
 			case n == 0:
 				p.Fatalf(1, "tab size cannot be 0")
 			case n > math.MaxInt32:
-				p.Fatalf(1, "tab stop is too large %s", quote.Curly(item))
+				p.Fatalf(1, "tab stop is too large %s", quote.Locale(item))
 			case len(stops) > 0 && n <= stops[len(stops)-1]:
 				p.Fatalf(1, "tab sizes must be ascending")
 			}

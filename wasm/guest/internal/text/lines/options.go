@@ -23,9 +23,9 @@ func Delimiter(opts *getopt.Set) *byte {
 func Number(p *proc.Proc, value string, least int, complaint string) int {
 	n, err := strconv.ParseInt(strings.TrimLeft(value, " \t"), 10, 32)
 	if errors.Is(err, strconv.ErrSyntax) {
-		p.Fatalf(1, "%s: %s", complaint, quote.Curly(value))
+		p.Fatalf(1, "%s: %s", complaint, quote.Locale(value))
 	} else if err != nil || int(n) < least {
-		p.Fatalf(1, "%s: %s: Numerical result out of range", complaint, quote.Curly(value))
+		p.Fatalf(1, "%s: %s: Numerical result out of range", complaint, quote.Locale(value))
 	}
 	return int(n)
 }
@@ -37,9 +37,9 @@ func Choose(p *proc.Proc, option, value string, choices ...string) string {
 	}
 	begun := slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return !strings.HasPrefix(c, value) })
 	if len(begun) != 1 {
-		p.Errorf("invalid argument %s for %s\nValid arguments are:", quote.Curly(value), quote.Curly(option))
+		p.Errorf("invalid argument %s for %s\nValid arguments are:", quote.Locale(value), quote.Locale(option))
 		for _, choice := range choices {
-			p.Eprintf("  - %s\n", quote.Curly(choice))
+			p.Eprintf("  - %s\n", quote.Locale(choice))
 		}
 		p.Eprintf("Try '%s --help' for more information.\n", p.Name())
 		p.Exit(1)
@@ -50,7 +50,7 @@ func Choose(p *proc.Proc, option, value string, choices ...string) string {
 // AtMost refuses operands beyond a number.
 func AtMost(opts *getopt.Set, operands []string, most int) {
 	if len(operands) > most {
-		opts.Usagef("extra operand %s", quote.Curly(operands[most]))
+		opts.Usagef("extra operand %s", quote.Locale(operands[most]))
 	}
 }
 

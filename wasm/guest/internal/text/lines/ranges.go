@@ -23,7 +23,7 @@ func ParseRanges(opts *getopt.Set, list string, fields bool) []Range {
 	}
 	number := func(text string, absent int) int {
 		if _, rest := CutDigits(text); rest != "" {
-			opts.Usagef("invalid %s %s", badValue, quote.Curly(rest))
+			opts.Usagef("invalid %s %s", badValue, quote.Locale(rest))
 		}
 		if text == "" {
 			return absent

@@ -42,7 +42,7 @@ func Numfmt(p *proc.Proc) int {
 				spelling += "B"
 			}
 			if *target, _ = size.Parse(spelling); *target == 0 {
-				p.Fatalf(1, "invalid unit size: %s", quote.Curly(v))
+				p.Fatalf(1, "invalid unit size: %s", quote.Locale(v))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func Numfmt(p *proc.Proc) int {
 	opts.Func("padding", "N", "pad to N columns, on the right if N is negative", func(v string) { c.padding = lines.Number(p, v, math.MinInt32, "invalid padding value") })
 	opts.Func("format", "FORMAT", "use a FORMAT with %f", func(v string) {
 		if c.format = parseDirective(p, v); c.format.verb != 'f' {
-			p.Fatalf(1, "invalid format %s, directive must be %%[0]['][-][N][.][N]f", quote.Curly(v))
+			p.Fatalf(1, "invalid format %s, directive must be %%[0]['][-][N][.][N]f", quote.Locale(v))
 		}
 	})
 	header := 0
@@ -154,7 +154,7 @@ func (c *converter) read(text string) (value float64, decimals int, err error) {
 		decimals = len(tail) - len(rest)
 	}
 	if value, err = strconv.ParseFloat(text[:len(text)-len(rest)], 64); err != nil {
-		return 0, 0, fmt.Errorf("invalid number: %s", quote.Curly(text))
+		return 0, 0, fmt.Errorf("invalid number: %s", quote.Locale(text))
 	} else if rest == "" {
 		return value, decimals, nil
 	}
@@ -165,13 +165,13 @@ func (c *converter) read(text string) (value float64, decimals int, err error) {
 	}
 	switch {
 	case power == 0:
-		err = fmt.Errorf("invalid suffix in input: %s", quote.Curly(text))
+		err = fmt.Errorf("invalid suffix in input: %s", quote.Locale(text))
 	case c.from == "none":
-		err = fmt.Errorf("rejecting suffix in input: %s (consider using --from)", quote.Curly(text))
+		err = fmt.Errorf("rejecting suffix in input: %s (consider using --from)", quote.Locale(text))
 	case c.from == "iec-i" && !binary:
-		err = fmt.Errorf("missing 'i' suffix in input: %s (e.g Ki/Mi/Gi)", quote.Curly(text))
+		err = fmt.Errorf("missing 'i' suffix in input: %s (e.g Ki/Mi/Gi)", quote.Locale(text))
 	case tail != "":
-		err = fmt.Errorf("invalid suffix in input %s: %s", quote.Curly(text), quote.Curly(tail))
+		err = fmt.Errorf("invalid suffix in input %s: %s", quote.Locale(text), quote.Locale(tail))
 	case binary || c.from == "iec":
 		base = 1024
 	}

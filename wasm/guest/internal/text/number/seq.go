@@ -49,7 +49,7 @@ func Seq(p *proc.Proc) int {
 	if first.value == nil || step.value == nil {
 		p.Unsupported("an infinite start or step")
 	} else if step.value.Sign() == 0 {
-		opts.Usagef("invalid Zero increment value: %s", quote.Curly(operands[1]))
+		opts.Usagef("invalid Zero increment value: %s", quote.Locale(operands[1]))
 	}
 	decimals := max(first.decimals, step.decimals)
 	if format == "" && !padded && decimals == 0 && countUp(p, first, step, last, separator) {
@@ -92,7 +92,7 @@ func parseTerm(opts *getopt.Set, operand string) term {
 	if err == nil && math.IsInf(f, 0) {
 		return term{negative: f < 0}
 	} else if math.IsNaN(f) {
-		opts.Usagef("invalid %s argument: %s", quote.Curly("not-a-number"), quote.Curly(operand))
+		opts.Usagef("invalid %s argument: %s", quote.Locale("not-a-number"), quote.Locale(operand))
 	}
 	mantissa, exponent, _ := strings.Cut(text, "e")
 	_, fraction, _ := strings.Cut(mantissa, ".")
@@ -102,7 +102,7 @@ func parseTerm(opts *getopt.Set, operand string) term {
 		value, _ = new(big.Rat).SetString(text)
 	}
 	if value == nil {
-		opts.Usagef("invalid floating point argument: %s", quote.Curly(operand))
+		opts.Usagef("invalid floating point argument: %s", quote.Locale(operand))
 	}
 	return term{value, value.Sign() < 0, max(len(fraction)-shift, 0)}
 }
@@ -162,7 +162,7 @@ func parseDirective(p *proc.Proc, format string) directive {
 	const percent = "\x00"
 	before, rest, found := strings.Cut(strings.ReplaceAll(format, "%%", percent), "%")
 	if !found {
-		p.Fatalf(1, "format %s has no %% directive", quote.Curly(format))
+		p.Fatalf(1, "format %s has no %% directive", quote.Locale(format))
 	}
 	d := directive{prefix: strings.ReplaceAll(before, percent, "%"), precision: -1}
 	tail := strings.TrimLeft(rest, "-+ #0'")
@@ -178,9 +178,9 @@ func parseDirective(p *proc.Proc, format string) directive {
 		d.precision = amount()
 	}
 	if tail = strings.TrimPrefix(tail, "L"); tail == "" {
-		p.Fatalf(1, "format %s ends in %%", quote.Curly(format))
+		p.Fatalf(1, "format %s ends in %%", quote.Locale(format))
 	} else if strings.Contains(tail[1:], "%") {
-		p.Fatalf(1, "format %s has too many %% directives", quote.Curly(format))
+		p.Fatalf(1, "format %s has too many %% directives", quote.Locale(format))
 	}
 	d.verb, d.suffix = tail[0], strings.ReplaceAll(tail[1:], percent, "%")
 	return d
@@ -191,7 +191,7 @@ func floatFormat(p *proc.Proc, format string) func(*big.Rat) string {
 	if d.verb == 'a' || d.verb == 'A' {
 		p.Unsupported("-f %a")
 	} else if strings.IndexByte("efgEFG", d.verb) < 0 {
-		p.Fatalf(1, "format %s has unknown %%%c directive", quote.Curly(format), d.verb)
+		p.Fatalf(1, "format %s has unknown %%%c directive", quote.Locale(format), d.verb)
 	}
 	if d.precision < 0 {
 		d.precision = 6

@@ -32,11 +32,11 @@ func (k *key) has(letter byte) bool { return strings.IndexByte(k.letters, letter
 
 func parseKey(p *proc.Proc, spec string) key {
 	k, rest := key{endField: -1}, spec
-	refuse := func(why string) { p.Fatalf(trouble, "%s: invalid field specification %s", why, quote.Curly(spec)) }
+	refuse := func(why string) { p.Fatalf(trouble, "%s: invalid field specification %s", why, quote.Locale(spec)) }
 	count := func(where string) int {
 		digits, tail := lines.CutDigits(rest)
 		if digits == "" {
-			p.Fatalf(trouble, "invalid number %s: invalid count at start of %s", where, quote.Curly(rest))
+			p.Fatalf(trouble, "invalid number %s: invalid count at start of %s", where, quote.Locale(rest))
 		}
 		n, _ := strconv.Atoi(digits)
 		rest = tail

@@ -118,7 +118,7 @@ func (s *sorter) declareOrdering(opts *getopt.Set) {
 		case v == `\0`:
 			v = "\x00"
 		case len(v) > 1:
-			s.p.Fatalf(trouble, "multi-character tab %s", quote.Curly(v))
+			s.p.Fatalf(trouble, "multi-character tab %s", quote.Locale(v))
 		}
 		if s.separator != "" && s.separator != v {
 			s.p.Fatalf(trouble, "incompatible tabs")

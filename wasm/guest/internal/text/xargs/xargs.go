@@ -56,7 +56,7 @@ func Main(p *proc.Proc) int {
 	}
 	f, err := p.Input(cmp.Or(x.listFile, "-"))
 	if err != nil {
-		p.Fatalf(1, "Cannot open input file %s: %v", quote.Curly(x.listFile), err)
+		p.Fatalf(1, "Cannot open input file %s: %v", quote.Locale(x.listFile), err)
 	}
 	defer f.Close()
 	in.source, in.wholeLines, x.jobs = bufio.NewReader(f), x.placeholder != "", min(cmp.Or(x.jobs, mostJobs), mostJobs)
