@@ -114,11 +114,13 @@ func (c *cli) rootCommand() *cobra.Command {
 func (c *cli) notef(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	text := printable.Text(fmt.Sprintf(format, args...)) + "\n"
 	if c.showing != nil {
+		// The bar would put off drawing itself again, so its last line is repeated.
 		_ = c.showing.bar.Clear()
-		defer c.showing.bar.RenderBlank() //nolint:errcheck // nothing can be done about a lost terminal
+		text += c.showing.bar.String()
 	}
-	_, _ = fmt.Fprintln(c.stderr, printable.Text(fmt.Sprintf(format, args...)))
+	_, _ = io.WriteString(c.stderr, text)
 }
 
 // notify is notef for the packages that report through a callback.
