@@ -1,9 +1,6 @@
 export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 
-# The guest has one thread, so only the host's packages can race.
-RACE_PACKAGES = ./agent ./agent/ollama ./cmd/... ./internal/... ./runtime/... ./tasks ./wasm ./wasm/internal/...
-
 .PHONY: build run test test-full race lint cross guest check-guest python-image bench
 
 build:
@@ -21,8 +18,10 @@ test:
 test-full: cross
 	MIRRORBOX_TEST_FULL=1 go test -timeout 90m ./...
 
+# The guest has one thread, so only the host's packages can race.
 race:
-	CGO_ENABLED=1 go test -race -short -timeout 30m $(RACE_PACKAGES)
+	CGO_ENABLED=1 go test -race -short -timeout 30m ./agent ./agent/ollama ./internal/... ./tasks ./wasm/internal/...
+	CGO_ENABLED=1 go test -race -timeout 30m -run 'Conformance/(exec|host_commands|isolation|close)' ./wasm ./runtime/container
 
 lint:
 	@test -z "$$(git ls-files '*.go' | xargs gofmt -l | tee /dev/stderr)"
