@@ -6,7 +6,9 @@ set -eu
 
 version=3.11.2
 checksum=2411c74bda5bbcfcddaf4531f66d1adc73f247f529aee981b029513aefdbf849
-source=${PYTHON_SOURCE:-http://$DEBIAN_MIRROR/debian/pool/main/p/python3.11/python3.11_$version.orig.tar.gz}
+# The tarball is on the Debian mirror that apt uses.
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | head -n 1)
+source=${PYTHON_SOURCE:-${mirror}pool/main/p/python3.11/python3.11_$version.orig.tar.gz}
 packages="clang-14 lld-14 llvm-14 wasi-libc libclang-rt-14-dev-wasm32 python3.11 make curl"
 
 fail() { echo "build-python.sh: $*" >&2; exit 1; }
@@ -26,7 +28,7 @@ if ! intact; then
 		cp "$source" "$work/source.tar.gz"
 	else
 		echo "Downloading CPython $version from $source" >&2
-		curl -fsSL -o "$work/source.tar.gz" "$source" || fail "cannot download the source: set PYTHON_SOURCE to a copy of it"
+		curl -fsSL -o "$work/source.tar.gz" "$source" || fail "cannot download the source: run apt-get update, or set PYTHON_SOURCE to a copy of it"
 	fi
 	intact || fail "$source does not have the checksum $checksum"
 fi
