@@ -10,9 +10,10 @@ build:
 run: build
 	@MODEL='$(MODEL)' sh scripts/first-run.sh
 
-# A test whose real part is missing is skipped; `go test -v` says which and why.
+# A test whose real part is missing is skipped, and the reasons are listed last.
 test:
-	go test -timeout 30m ./...
+	@skips=$$(mktemp); MIRRORBOX_SKIPS=$$skips go test -timeout 30m ./...; status=$$?; \
+		sort -u "$$skips"; rm -f "$$skips"; exit $$status
 
 # Adds the whole grid on both runtimes, every shell case in the guest, and Python.
 test-full: cross

@@ -57,7 +57,13 @@ func Real(t testing.TB) RealServer {
 		t.Fatal(err)
 	}
 	if !slices.ContainsFunc(models, func(m ollama.ModelInfo) bool { return m.Name == RealModel+":latest" && m.Problem == "" }) {
-		if _, err := s.Import(ctx, realSource, ollama.ImportOptions{Replace: true}); err != nil {
+		// A download can falter, and the next try goes on from where it stopped.
+		for range 3 {
+			if _, err = s.Import(ctx, realSource, ollama.ImportOptions{Replace: true}); err == nil {
+				break
+			}
+		}
+		if err != nil {
 			testkit.Missing(t, "cannot import %s: %v", realSource, err)
 		}
 	}

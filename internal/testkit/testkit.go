@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,11 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("missing in CI: "+format, args...)
+	}
+	// Without -v, go test hides a skip, so `make test` collects them in a file.
+	if log, err := os.OpenFile(os.Getenv("MIRRORBOX_SKIPS"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+		_, _ = fmt.Fprintf(log, "some tests were skipped: "+format+"\n", args...)
+		_ = log.Close()
 	}
 	t.Skipf("skipped: "+format, args...)
 }
