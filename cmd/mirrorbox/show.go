@@ -26,8 +26,8 @@ func (c *cli) showCommand() *cobra.Command {
 Words keep the records that have them all in their id or result, such as
 "calculator hard-hard failure". When one record is left, it is printed whole.`,
 		Args: argCount(1, -1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			stored, err := scoring.Open(args[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stored, err := c.openRun(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
