@@ -35,7 +35,9 @@ type Run struct {
 type Stored struct {
 	Header
 	// Digest is that of the record's line.
-	Digest         string
+	Digest string
+	// Original is the score in that line, if a rescoring has replaced it.
+	Original       *Score
 	offset, length int64
 }
 
@@ -79,6 +81,7 @@ func Open(dir string) (*Run, error) {
 	if err := run.readJournal(); err != nil {
 		return nil, err
 	}
+	run.applyRescorings()
 	return run, nil
 }
 
@@ -139,7 +142,7 @@ func compareCells(a, b Cell) int {
 		slices.Index(order, a.Execution)-slices.Index(order, b.Execution))
 }
 
-// Read returns a whole record.
+// Read returns a whole record, with its rescoring if it has one.
 func (r *Run) Read(stored Stored) (record Record, err error) {
 	file, err := os.Open(filepath.Join(r.Dir, JournalFile))
 	if err != nil {
@@ -148,6 +151,9 @@ func (r *Run) Read(stored Stored) (record Record, err error) {
 	defer file.Close()
 	if err := json.NewDecoder(io.NewSectionReader(file, stored.offset, stored.length)).Decode(&record); err != nil {
 		return record, fmt.Errorf("reading the record %s: %w", stored.ID, err)
+	}
+	if stored.Original != nil {
+		record.setScore(stored.Score())
 	}
 	return record, nil
 }

@@ -104,6 +104,8 @@ type Launch struct {
 	Mirrorbox string    `json:"mirrorbox"`
 	Ollama    string    `json:"ollama,omitempty"`
 	Plan      Plan      `json:"plan,omitzero"`
+	// Rescoring is set, and Plan is not, if the launch corrected scores.
+	Rescoring *Rescoring `json:"rescoring,omitempty"`
 }
 
 // A Plan is the work that a launch asked for.

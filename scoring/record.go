@@ -53,6 +53,8 @@ const (
 	// KindGeneration is a target's behaviour in Introspect-Bench, made once.
 	KindGeneration Kind = "generation"
 	KindPrediction Kind = "prediction"
+	// KindRescoring is a corrected score, which [Open] lays over its input.
+	KindRescoring Kind = "rescoring"
 )
 
 // An Outcome says how a unit of work ended.
