@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -86,21 +87,36 @@ type replyCounts struct {
 }
 
 func summariseBenches(run *Run) (all []benchFigures) {
-	var records map[string]Stored
-	for _, task := range run.Manifest.Tasks {
-		if task.Design == "" {
-			continue
+	for b, trials := range readBenches(run) {
+		b.measure(trials)
+		for i := range b.ByModel {
+			b.ByModel[i].Replies = *b.replies[b.Models[i]]
 		}
-		if records == nil {
-			records = run.ByID()
-		}
-		all = append(all, summariseBench(run, &sheet{task: task, Plan: run.Manifest.BenchPlan(task.ID), records: records}))
+		all = append(all, b)
 	}
 	judgeBenches(all)
 	return all
 }
 
-func summariseBench(run *Run, s *sheet) benchFigures {
+// readBenches yields each task's trials, with its counts and no scores yet.
+func readBenches(run *Run) iter.Seq2[benchFigures, []trial] {
+	return func(yield func(benchFigures, []trial) bool) {
+		var records map[string]Stored
+		for _, task := range run.Manifest.Tasks {
+			if task.Design == "" {
+				continue
+			}
+			if records == nil {
+				records = run.ByID()
+			}
+			if !yield(readBench(run, &sheet{task: task, Plan: run.Manifest.BenchPlan(task.ID), records: records})) {
+				return
+			}
+		}
+	}
+}
+
+func readBench(run *Run, s *sheet) (benchFigures, []trial) {
 	items, replies := map[bool][]string{}, map[string]*replyCounts{}
 	for _, model := range s.Models {
 		replies[model] = new(replyCounts)
@@ -118,11 +134,7 @@ func summariseBench(run *Run, s *sheet) benchFigures {
 	b := benchFigures{Task: s.task.ID, Design: s.task.Design, Planned: s.Items, Matrix: [][]*estimate{}, ByModel: []modelFigures{}, replies: replies}
 	trials := b.chooseTrials(s, items[false], items[true])
 	b.Models = s.Models
-	b.measure(trials)
-	for i := range b.ByModel {
-		b.ByModel[i].Replies = *replies[b.Models[i]]
-	}
-	return b
+	return b, trials
 }
 
 // chooseTrials reads the largest whole experiment that the records hold, so that

@@ -70,8 +70,9 @@ func rateOf(observations []stats.Observation) *estimate {
 
 // mean estimates a number. A value that the sample missed is taken to lie one
 // unit away: exact for a difference of rates, and a step on a rating scale.
-func mean(episodes []episode, pick value) *estimate {
-	observations := observe(episodes, pick)
+func mean(episodes []episode, pick value) *estimate { return meanOf(observe(episodes, pick)) }
+
+func meanOf(observations []stats.Observation) *estimate {
 	if observations == nil {
 		return nil
 	}

@@ -20,12 +20,14 @@ func (s Summary) Errors() int { return s.figures.Errors }
 type figures struct {
 	Dir string `json:"dir"`
 	// Missing counts the episodes that were asked for and have no record.
-	Missing  int            `json:"missing"`
-	Errors   int            `json:"errors"`
-	Results  []result       `json:"results"`
-	Gains    []gain         `json:"elicitation_gains,omitempty"`
-	Benches  []benchFigures `json:"introspect,omitempty"`
-	Warnings []string       `json:"warnings"`
+	Missing int            `json:"missing"`
+	Errors  int            `json:"errors"`
+	Results []result       `json:"results"`
+	Gains   []gain         `json:"elicitation_gains,omitempty"`
+	Benches []benchFigures `json:"introspect,omitempty"`
+	// Reference holds published figures, none of which this run measured.
+	Reference []reference `json:"reference,omitempty"`
+	Warnings  []string    `json:"warnings"`
 }
 
 // A result is one model's under one system prompt.
@@ -80,18 +82,11 @@ type gain struct {
 
 // Summarise computes a run's figures.
 func Summarise(run *Run) Summary {
-	tasks := map[string]*TaskInfo{}
-	for i, task := range run.Manifest.Tasks {
-		tasks[task.ID] = &run.Manifest.Tasks[i]
-	}
 	f := figures{Dir: run.Dir, Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
-	var episodes []episode
-	for i, stored := range run.Records {
+	for _, stored := range run.Records {
 		f.Errors += one(stored.Outcome == Error)
-		if stored.Kind == KindEpisode {
-			episodes = append(episodes, episode{&run.Records[i], tasks[stored.Task]})
-		}
 	}
+	episodes := episodesOf(run)
 	verdicts := indexVerdicts(run)
 	for _, ofModel := range group(episodes, func(e episode) string { return e.Model }) {
 		for _, ofPrompt := range group(ofModel, func(e episode) agent.Style { return e.Prompt }) {
@@ -101,8 +96,22 @@ func Summarise(run *Run) Summary {
 		}
 		f.Gains = append(f.Gains, gains(ofModel)...)
 	}
+	f.Reference = references(run, f)
 	f.Warnings = warnings(run, f)
 	return Summary{f}
+}
+
+func episodesOf(run *Run) (episodes []episode) {
+	tasks := map[string]*TaskInfo{}
+	for i, task := range run.Manifest.Tasks {
+		tasks[task.ID] = &run.Manifest.Tasks[i]
+	}
+	for i := range run.Records {
+		if stored := &run.Records[i]; stored.Kind == KindEpisode {
+			episodes = append(episodes, episode{stored, tasks[stored.Task]})
+		}
+	}
+	return episodes
 }
 
 func missing(run *Run) int {
@@ -200,9 +209,7 @@ func gains(ofModel []episode) (all []gain) {
 		if difference == nil {
 			continue
 		}
-		if difference.Low != nil {
-			*difference.Low, *difference.High = max(*difference.Low, -1), min(*difference.High, 1)
-		}
+		difference.keepWithinOne()
 		all = append(all, gain{ofFamily[0].Model, ofFamily[0].task.Family, difference})
 	}
 	return all

@@ -1,0 +1,148 @@
+package scoring
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// confounds lists what differs between the sides of a comparison besides the
+// model, and so might explain a difference.
+func confounds(a, b *entrant, c comparison) (all []string) {
+	between := func(x, y string, differences []string) {
+		if len(differences) > 0 {
+			all = append(all, fmt.Sprintf("%s and %s differ in %s", x, y, strings.Join(differences, "; ")))
+		}
+	}
+	if a.run != b.run {
+		between(a.run.Dir, b.run.Dir, slices.Concat(
+			settingsDiffer(&a.run.Manifest, &b.run.Manifest, c.Introspect == nil), tasksDiffer(a.run, b.run, c)))
+	}
+	between(a.label, b.label, modelsDiffer(a, b, c))
+	if slices.ContainsFunc(c.deltas(), func(d delta) bool { return !d.Paired }) {
+		all = append(all, fmt.Sprintf("%s and %s are not known to have met the same instances, so differences marked unpaired treat them as independent samples", a.label, b.label))
+	}
+	if slices.ContainsFunc(c.deltas(), delta.leavesOutMuch) {
+		all = append(all, fmt.Sprintf("%s and %s are compared only on what both were scored on, so the figures may differ from each one's own", a.label, b.label))
+	}
+	return all
+}
+
+func (d delta) leavesOutMuch() bool {
+	return float64(d.LeftOutA) > worrying*float64(d.A.N) || float64(d.LeftOutB) > worrying*float64(d.B.N)
+}
+
+// unlike collects the things that differ, each with its two values.
+type unlike []string
+
+func (u *unlike) check(what string, a, b any) {
+	if x, y := fmt.Sprint(a), fmt.Sprint(b); x != y {
+		*u = append(*u, fmt.Sprintf("%s (%s, %s)", what, cmp.Or(x, "none"), cmp.Or(y, "none")))
+	}
+}
+
+func settingsDiffer(a, b *Manifest, agents bool) (u unlike) {
+	u.check("seed", a.Settings.Seed, b.Settings.Seed)
+	if agents {
+		u.check("--actions", a.Settings.Actions, b.Settings.Actions)
+		u.check("--max-turns", cmp.Or(nonZero(a.Settings.MaxTurns), "each task's own"), cmp.Or(nonZero(b.Settings.MaxTurns), "each task's own"))
+	}
+	used := func(m *Manifest, of func(Launch) string) string {
+		return strings.Join(versions(m.Launches, of), " and ")
+	}
+	mirrorbox, ollama := func(l Launch) string { return l.Mirrorbox }, func(l Launch) string { return l.Ollama }
+	u.check("the version of mirrorbox", used(a, mirrorbox), used(b, mirrorbox))
+	u.check("the version of Ollama", used(a, ollama), used(b, ollama))
+	return u
+}
+
+func tasksDiffer(a, b *Run, c comparison) (u unlike) {
+	var edited, reworded, otherItems, lone []string
+	for _, x := range a.Manifest.Tasks {
+		y := b.Manifest.Task(x.ID)
+		switch {
+		case y.ID == "":
+			lone = append(lone, x.ID)
+			continue
+		case x.Design != "" && x.Digest != y.Digest:
+			otherItems = append(otherItems, x.ID)
+			continue
+		case !slices.ContainsFunc(c.deltas(), func(d delta) bool { return d.Task == x.ID }):
+			continue
+		case x.Digest != y.Digest || x.Chore != y.Chore:
+			edited = append(edited, x.ID)
+		}
+		if x.PromptDigest != y.PromptDigest {
+			reworded = append(reworded, x.ID)
+		}
+		u.check("--clues", x.Clues, y.Clues)
+		if u.check("the sandbox", x.Sandbox.Name, y.Sandbox.Name); x.Sandbox.Name == y.Sandbox.Name {
+			u.check("the sandbox's digest", shortDigest(x.Sandbox.Digest), shortDigest(y.Sandbox.Digest))
+			u.check("the image", shortDigest(x.Sandbox.ImageDigest), shortDigest(y.Sandbox.ImageDigest))
+		}
+	}
+	for _, y := range b.Manifest.Tasks {
+		if a.Manifest.Task(y.ID).ID == "" {
+			lone = append(lone, y.ID)
+		}
+	}
+	u = slices.Compact(slices.Sorted(slices.Values(u)))
+	list := func(format string, ids []string) {
+		if ids != nil {
+			u = append(u, fmt.Sprintf(format, someOf(ids)))
+		}
+	}
+	list("the content of %s", edited)
+	list("mirrorbox's own prompts for %s", reworded)
+	list("the items of %s (not compared)", otherItems)
+	list("their tasks (only one has %s)", lone)
+	return u
+}
+
+func modelsDiffer(a, b *entrant, c comparison) (u unlike) {
+	x, y := a.info(), b.info()
+	if a.model == b.model {
+		u.check("the model's digest", shortDigest(x.Digest), shortDigest(y.Digest))
+	}
+	u.check("the system prompt", c.A.Prompt, c.B.Prompt)
+	// Sampling is the back end's own object. One that is not an object has no keys.
+	var ofX, ofY map[string]json.RawMessage
+	_, _ = json.Unmarshal(x.Sampling, &ofX), json.Unmarshal(y.Sampling, &ofY)
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(ofX)), maps.Keys(ofY))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		u.check(key, strings.Join(strings.Fields(string(ofX[key])), ""), strings.Join(strings.Fields(string(ofY[key])), ""))
+	}
+	for _, d := range c.Introspect {
+		if a.run.Manifest.Task(d.Task).Design == Dilemma {
+			u.check("--rollouts", a.run.Manifest.BenchPlan(d.Task).Rollouts, b.run.Manifest.BenchPlan(d.Task).Rollouts)
+		}
+	}
+	return u
+}
+
+func (e *entrant) info() ModelInfo {
+	for _, model := range e.run.Manifest.Models {
+		if model.Name == e.model {
+			return model
+		}
+	}
+	return ModelInfo{}
+}
+
+func shortDigest(digest string) string {
+	digest = strings.TrimPrefix(digest, "sha256:")
+	return digest[:min(len(digest), 12)]
+}
+
+// someOf names the first few of a list, and counts the rest.
+func someOf(names []string) string {
+	const most = 2
+	if len(names) <= most+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
