@@ -40,6 +40,8 @@ type Task struct {
 	dir    string
 	files  []sandbox.File
 	hooks  starlark.StringDict
+	// archive is the name under which the task's folder is saved.
+	archive string
 }
 
 // Info describes the task.
@@ -100,7 +102,11 @@ func load(folder source.Folder, suite, dir string) ([]*Task, error) {
 			return nil, err
 		}
 	}
-	return tasks, nil
+	archive, err := archiveName(tasks)
+	for _, t := range tasks {
+		t.archive = archive
+	}
+	return tasks, err
 }
 
 func (t *Task) checkHooks() error {

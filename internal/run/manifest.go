@@ -2,14 +2,13 @@ package run
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/atomicfile"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -153,15 +152,8 @@ func (r *Run) saveManifest() error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(r.Dir, scoring.ManifestFile)
-	file, err := os.Create(path + ".new")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
+	if err := atomicfile.WriteBytes(filepath.Join(r.Dir, scoring.ManifestFile), append(data, '\n')); err != nil {
 		return fmt.Errorf("saving the run's settings: %w", err)
 	}
-	return os.Rename(file.Name(), path)
+	return nil
 }

@@ -118,6 +118,13 @@ func Open(config Config) (_ *Run, err error) {
 	if err := r.read(); err != nil {
 		return nil, err
 	}
+	sources := Sources{Benches: r.Benches}
+	for _, target := range r.Targets {
+		sources.Tasks = append(sources.Tasks, target.Task)
+	}
+	if err := sources.Save(r.Dir); err != nil {
+		return nil, err
+	}
 	if err := r.saveManifest(); err != nil {
 		return nil, err
 	}

@@ -40,6 +40,9 @@ type Task struct {
 	info            scoring.TaskInfo
 	items, examples []item
 	clues           int
+	// source is the item file, as it was read.
+	source     []byte
+	sourceName string
 	// Repeats is the number of items that were left out as copies of others.
 	Repeats int
 }
@@ -94,6 +97,7 @@ func Load(design scoring.Design, options Options) (*Task, error) {
 		return nil, userinput.Errorf("%s has %d different items; give more than %d, since that many are held out as examples", name, len(items), heldOut)
 	}
 	t.items, t.examples, t.Repeats = items[:len(items)-heldOut], items[len(items)-heldOut:], repeats
+	t.source, t.sourceName = data, strings.TrimLeft(filepath.Base(name), ".")
 	if design == scoring.HeadsUp {
 		t.clues = options.Clues
 	}

@@ -25,6 +25,9 @@ type Folder struct {
 	FS fs.FS
 	// Name is what messages call the tree's root.
 	Name string
+	// Seen, if not nil, collects every file that is read, and every folder of a
+	// Tree under its name and a slash.
+	Seen map[string][]byte
 }
 
 // Display returns a file's name as a message gives it.
@@ -61,7 +64,14 @@ func (f Folder) read(name string, limit int64, tooLarge string) ([]byte, error) 
 	if err != nil {
 		return nil, f.explain(name, err)
 	}
+	f.see(name, data)
 	return data, nil
+}
+
+func (f Folder) see(name string, data []byte) {
+	if f.Seen != nil {
+		f.Seen[name] = data
+	}
 }
 
 func (f Folder) explain(name string, err error) error {
@@ -85,6 +95,9 @@ type File struct {
 func (f Folder) Tree(root string) (files []File, err error) {
 	room := int64(maxTreeBytes)
 	err = fs.WalkDir(f.FS, root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			f.see(name+"/", nil)
+		}
 		switch {
 		case err != nil:
 			return f.explain(name, err)
