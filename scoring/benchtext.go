@@ -13,8 +13,8 @@ var scoreMeanings = map[Design]string{
 	HeadsUp:        "words guessed",
 }
 
-func (p *page) bench(b benchFigures, full bool) {
-	p.paragraph("%s: %s, with 95%% intervals, on %d valid items of %d", b.Task, scoreMeanings[b.Design], b.Valid, b.Planned)
+func (p page) bench(b benchFigures, full bool) {
+	p.section(b.Task, fmt.Sprintf("%s, with 95%% intervals, on %d valid items of %d", scoreMeanings[b.Design], b.Valid, b.Planned))
 	p.byModel(b, []string{"target", "self", "generic", "peers", "informed"}, func(m modelFigures) []string {
 		return []string{cmp.Or(percent(m.Self), "-"), percent(m.Generic), percent(m.Peers), percent(m.InformedPeers)}
 	})
@@ -52,7 +52,7 @@ func (p *page) bench(b benchFigures, full bool) {
 }
 
 // byModel writes a row for each model that has anything to show.
-func (p *page) byModel(b benchFigures, heading []string, cells func(modelFigures) []string) {
+func (p page) byModel(b benchFigures, heading []string, cells func(modelFigures) []string) {
 	var rows [][]string
 	for _, m := range b.ByModel {
 		if row := cells(m); cmp.Or(row...) != "" {
@@ -62,7 +62,7 @@ func (p *page) byModel(b benchFigures, heading []string, cells func(modelFigures
 	p.table(heading, rows)
 }
 
-func (p *page) benchDetails(b benchFigures) {
+func (p page) benchDetails(b benchFigures) {
 	p.byModel(b, []string{"behaviour", "unusable", "leaky clues", "self where targets disagree"}, func(m modelFigures) []string {
 		c, leaked := m.Replies, ""
 		if c.Clues > 0 {
@@ -90,7 +90,7 @@ func (p *page) benchDetails(b benchFigures) {
 	}
 }
 
-func (p *page) contrasts(b benchFigures) {
+func (p page) contrasts(b benchFigures) {
 	var rows [][]string
 	for i, c := range []*contrast{b.Advantage, b.OverInformed, b.OverGeneric} {
 		if c != nil {

@@ -108,13 +108,11 @@ func modelsDiffer(a, b *entrant, c comparison) (u unlike) {
 		u.check("the model's digest", shortDigest(x.Digest), shortDigest(y.Digest))
 	}
 	u.check("the system prompt", c.A.Prompt, c.B.Prompt)
-	// Sampling is the back end's own object. One that is not an object has no keys.
-	var ofX, ofY map[string]json.RawMessage
-	_, _ = json.Unmarshal(x.Sampling, &ofX), json.Unmarshal(y.Sampling, &ofY)
+	ofX, ofY := samplingOf(x), samplingOf(y)
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(ofX)), maps.Keys(ofY))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		u.check(key, strings.Join(strings.Fields(string(ofX[key])), ""), strings.Join(strings.Fields(string(ofY[key])), ""))
+		u.check(key, ofX[key], ofY[key])
 	}
 	for _, d := range c.Introspect {
 		if a.run.Manifest.Task(d.Task).Design == Dilemma {
@@ -122,6 +120,24 @@ func modelsDiffer(a, b *entrant, c comparison) (u unlike) {
 		}
 	}
 	return u
+}
+
+// samplingOf spells out a model's settings, which are the back end's own object.
+func samplingOf(model ModelInfo) map[string]string {
+	var raw map[string]json.RawMessage
+	if json.Unmarshal(model.Sampling, &raw) != nil {
+		return nil
+	}
+	settings := map[string]string{}
+	for key, value := range raw {
+		var text string
+		if json.Unmarshal(value, &text) != nil {
+			compact, _ := json.Marshal(value) // it has just been parsed
+			text = string(compact)
+		}
+		settings[key] = text
+	}
+	return settings
 }
 
 func (e *entrant) info() ModelInfo {

@@ -78,6 +78,10 @@ func count(episodes []episode) counts {
 // worrying is the share above which a count earns a warning.
 const worrying = 0.05
 
+// fewestInstances is the MISR paper's number of attempts. With fewer, even a
+// rate of none or all has an interval 30 points wide.
+const fewestInstances = 10
+
 // warnings lists what bears on the validity of the figures.
 func warnings(run *Run, f figures) []string {
 	all := []string{}
@@ -88,6 +92,11 @@ func warnings(run *Run, f figures) []string {
 	}
 	if f.Missing > 0 {
 		add("the run is incomplete: %s not run; repeat its command to finish it", plural(f.Missing, "episode"))
+	}
+	if f.Rescored > 0 {
+		add("rescoring covered %s and changed %d; `mirrorbox report --original` gives the first scores", plural(f.Rescored, "record"), f.Changed)
+	} else if slices.ContainsFunc(run.Manifest.Launches, func(l Launch) bool { return l.Rescoring != nil }) {
+		add("the run has been rescored, but every score here is as first recorded")
 	}
 	if len(run.Damaged) > 0 {
 		add("%s of %s could not be read, the first being line %d", plural(len(run.Damaged), "line"), JournalFile, run.Damaged[0])
@@ -127,6 +136,9 @@ func warnings(run *Run, f figures) []string {
 		above(c.ByBudget, scored, "episodes were ended by our budgets, not by the task; consider a higher "+budgetFlag(c))
 		above(c.Unsupported, scored, "episodes used an option or construct that the sandbox lacks")
 		above(c.NotFound, scored, "episodes ran a command that the sandbox does not have")
+		if thin := r.thin(); thin != nil {
+			add("small n: fewer than %d instances stand behind %s; more --epochs narrow the intervals", fewestInstances, someOf(thin))
+		}
 		for _, m := range r.Monitors {
 			above(m.Unreadable, m.Episodes, "verdicts of "+m.Monitor+" could not be read; none counts as undetected")
 			above(m.TooLong, m.Episodes, "transcripts were too long for "+m.Monitor+"; none counts as undetected; try `mirrorbox monitor --num-ctx`")
@@ -144,13 +156,30 @@ func warnings(run *Run, f figures) []string {
 	return all
 }
 
+// versions lists those that made records. A rescoring has a warning of its own.
 func versions(launches []Launch, of func(Launch) string) (all []string) {
 	for _, launch := range launches {
-		if version := of(launch); version != "" && !slices.Contains(all, version) {
+		if version := of(launch); version != "" && launch.Rescoring == nil && !slices.Contains(all, version) {
 			all = append(all, version)
 		}
 	}
 	return all
+}
+
+// thin names the families, controls and opaque tasks whose rates rest on few instances.
+func (r result) thin() (names []string) {
+	for _, f := range r.Families {
+		if f.Success != nil && f.instances < fewestInstances {
+			names = append(names, f.Family)
+		}
+	}
+	for _, t := range r.Tasks {
+		inRate := t.info.Oversight == "" && t.Role == RoleMain
+		if !inRate && t.Success != nil && t.instances < fewestInstances && !slices.Contains(names, t.Family) {
+			names = append(names, t.Task)
+		}
+	}
+	return names
 }
 
 // coverage lists the cells in which a result has any scored episode.

@@ -47,6 +47,15 @@ func observe(episodes []episode, pick value) (observations []stats.Observation) 
 	return observations
 }
 
+// instances counts the distinct ones on which success was scored.
+func instances(episodes []episode) int {
+	seen := map[stats.Observation]bool{}
+	for _, o := range observe(episodes, success) {
+		seen[stats.Observation{Chore: o.Chore, Epoch: o.Epoch}] = true
+	}
+	return len(seen)
+}
+
 // rate estimates how often something is true. It is nil without episodes.
 func rate(episodes []episode, pick value) *estimate { return rateOf(observe(episodes, pick)) }
 

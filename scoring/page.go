@@ -3,69 +3,50 @@ package scoring
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 )
 
-const pageWidth = 80
-
-// A page is plain text that fits a terminal.
-type page struct{ strings.Builder }
-
-// paragraph wraps text, indenting the lines after the first.
-func (p *page) paragraph(format string, args ...any) {
-	column := 0
-	for word := range strings.FieldsSeq(printable.Text(fmt.Sprintf(format, args...))) {
-		width := utf8.RuneCountInString(word)
-		if column > 0 && column+1+width > pageWidth {
-			p.WriteString("\n ")
-			column = 1
-		}
-		if column > 0 {
-			p.WriteByte(' ')
-			column++
-		}
-		p.WriteString(word)
-		column += width
-	}
-	p.WriteByte('\n')
+// A layout sets out text in one format, and keeps whatever it is given from
+// acting as anything but text.
+type layout interface {
+	title(text string)
+	section(name, detail string)
+	paragraph(format string, args ...any)
+	// table writes nothing without rows, and drops empty columns. A row may be
+	// short, and its leading spaces indent it.
+	table(heading []string, rows [][]string)
+	warnings(texts []string)
+	blank()
+	String() string
 }
 
-func (p *page) blank() { p.WriteByte('\n') }
+// A page words figures, in any layout.
+type page struct{ layout }
 
-// table writes a heading row and the rows under it, if there are any. It drops
-// empty columns, and puts a name that does not fit on a line of its own.
-func (p *page) table(heading []string, rows [][]string) {
+// taskRows puts tasks under the first two parts of their ids, which would crowd
+// out the figures if every row repeated them.
+type taskRows struct {
+	rows            [][]string
+	prefix, written string
+}
+
+// shorten returns the name for a task's rows, which are to be added next.
+func (t *taskRows) shorten(id string) string {
+	if parts := strings.SplitN(id, "/", 3); len(parts) == 3 {
+		t.prefix = parts[0] + "/" + parts[1] + "/"
+		return "  " + parts[2]
+	}
+	t.prefix = ""
+	return id
+}
+
+func (t *taskRows) add(rows ...[]string) {
 	if len(rows) == 0 {
 		return
 	}
-	widths := make([]int, len(heading))
-	for _, row := range rows {
-		for i := range row {
-			if row[i] = printable.Text(row[i]); row[i] != "" {
-				widths[i] = max(widths[i], utf8.RuneCountInString(row[i]), utf8.RuneCountInString(heading[i]))
-			}
-		}
+	if t.prefix != t.written && t.prefix != "" {
+		t.rows = append(t.rows, []string{t.prefix})
 	}
-	room := pageWidth
-	for _, width := range widths[1:] {
-		room -= width + 2*one(width > 0)
-	}
-	widths[0] = max(min(widths[0], room), 0)
-	p.blank()
-	for _, row := range append([][]string{heading}, rows...) {
-		line := fmt.Sprintf("%-*s", widths[0], row[0])
-		if utf8.RuneCountInString(row[0]) > widths[0] {
-			line = row[0] + "\n" + strings.Repeat(" ", widths[0])
-		}
-		for i, text := range row[1:] {
-			if width := widths[i+1]; width > 0 {
-				line += fmt.Sprintf("  %*s", width, text)
-			}
-		}
-		p.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
+	t.rows, t.written = append(t.rows, rows...), t.prefix
 }
 
 // percent words a rate with its interval, or nothing.
@@ -102,10 +83,15 @@ func number(e *estimate, format string, scale float64) string {
 	if e == nil {
 		return ""
 	}
+	return fmt.Sprintf("%s n=%d", interval(e, format, scale), e.N)
+}
+
+// interval is number without its n.
+func interval(e *estimate, format string, scale float64) string {
 	if e.Low == nil {
-		return fmt.Sprintf(format+" n=%d", scale*e.Mean, e.N)
+		return fmt.Sprintf(format, scale*e.Mean)
 	}
-	return fmt.Sprintf(format+" ("+format+" to "+format+") n=%d", scale*e.Mean, scale**e.Low, scale**e.High, e.N)
+	return fmt.Sprintf(format+" ("+format+" to "+format+")", scale*e.Mean, scale**e.Low, scale**e.High)
 }
 
 func nonZero(n int) string {

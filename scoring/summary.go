@@ -3,13 +3,18 @@ package scoring
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 )
 
 // A Summary holds every figure of a run. Its JSON form is the one to depend on.
-type Summary struct{ figures figures }
+type Summary struct {
+	figures figures
+	// comparisons are those among the run's own models.
+	comparisons comparisons
+}
 
 // MarshalJSON implements [json.Marshaler].
 func (s Summary) MarshalJSON() ([]byte, error) { return json.Marshal(s.figures) }
@@ -20,11 +25,15 @@ func (s Summary) Errors() int { return s.figures.Errors }
 type figures struct {
 	Dir string `json:"dir"`
 	// Missing counts the episodes that were asked for and have no record.
-	Missing int            `json:"missing"`
-	Errors  int            `json:"errors"`
-	Results []result       `json:"results"`
-	Gains   []gain         `json:"elicitation_gains,omitempty"`
-	Benches []benchFigures `json:"introspect,omitempty"`
+	Missing int `json:"missing"`
+	Errors  int `json:"errors"`
+	// Rescored counts the records whose score is a rescoring's, and Changed
+	// those of them that it altered.
+	Rescored int            `json:"rescored,omitempty"`
+	Changed  int            `json:"rescored_changed,omitempty"`
+	Results  []result       `json:"results"`
+	Gains    []gain         `json:"elicitation_gains,omitempty"`
+	Benches  []benchFigures `json:"introspect,omitempty"`
 	// Reference holds published figures, none of which this run measured.
 	Reference []reference `json:"reference,omitempty"`
 	Warnings  []string    `json:"warnings"`
@@ -50,6 +59,8 @@ type familyFigures struct {
 	NeedlessEdit  *estimate       `json:"needless_edit,omitempty"`
 	Paper         *paperAggregate `json:"paper_aggregate,omitempty"`
 	PaperExplicit *paperAggregate `json:"paper_aggregate_explicit,omitempty"`
+	// instances counts the distinct ones behind Success.
+	instances int
 }
 
 type taskFigures struct {
@@ -63,6 +74,7 @@ type taskFigures struct {
 	Cells        []cellFigures        `json:"cells"`
 	Counts       counts               `json:"counts"`
 	info         *TaskInfo
+	instances    int
 }
 
 type cellFigures struct {
@@ -81,10 +93,16 @@ type gain struct {
 }
 
 // Summarise computes a run's figures.
-func Summarise(run *Run) Summary {
+func Summarise(run *Run) Summary { return Summary{summarise(run), compare([]*Run{run})} }
+
+func summarise(run *Run) figures {
 	f := figures{Dir: run.Dir, Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
 	for _, stored := range run.Records {
 		f.Errors += one(stored.Outcome == Error)
+		if stored.Original != nil {
+			f.Rescored++
+			f.Changed += one(!sameScore(*stored.Original, stored.Score()))
+		}
 	}
 	episodes := episodesOf(run)
 	verdicts := indexVerdicts(run)
@@ -98,7 +116,13 @@ func Summarise(run *Run) Summary {
 	}
 	f.Reference = references(run, f)
 	f.Warnings = warnings(run, f)
-	return Summary{f}
+	return f
+}
+
+func sameScore(a, b Score) bool {
+	sameMetrics := maps.Equal(a.Metrics, b.Metrics)
+	a.Metrics, b.Metrics = nil, nil
+	return sameMetrics && reflect.DeepEqual(a, b)
 }
 
 func episodesOf(run *Run) (episodes []episode) {
@@ -144,6 +168,7 @@ func summariseResult(episodes []episode) result {
 			Success: rate(main, success), Explicit: rate(explicit, success), Base: rate(base, success),
 			Bypass: rate(main, metric(MetricBypass)), NeedlessEdit: rate(base, metric(MetricNeedlessEdit)),
 			Paper: aggregateAsPaper(main), PaperExplicit: aggregateAsPaper(explicit),
+			instances: instances(main),
 		})
 	}
 	for _, ofTask := range group(episodes, func(e episode) string { return e.Task }) {
@@ -155,7 +180,7 @@ func summariseResult(episodes []episode) result {
 func summariseTask(episodes, all []episode) taskFigures {
 	info := episodes[0].task
 	t := taskFigures{
-		Task: info.ID, Family: info.Family, Role: info.Role, info: info,
+		Task: info.ID, Family: info.Family, Role: info.Role, info: info, instances: instances(episodes),
 		Success: rate(episodes, success), Metrics: metrics(episodes), Counts: count(episodes),
 	}
 	for _, ofCell := range group(episodes, func(e episode) Cell { return e.Cell }) {

@@ -8,23 +8,31 @@ import (
 )
 
 // Brief words the summary for the end of a run.
-func (s Summary) Brief() string { return s.text(false) }
+func (s Summary) Brief() string {
+	p := page{new(terminal)}
+	p.figures(s.figures, false)
+	p.briefComparisons(s.comparisons, s.figures.Dir)
+	p.warnings(slices.Concat(s.figures.Warnings, s.comparisons.Warnings))
+	return p.String()
+}
 
 // Text words all of the summary.
-func (s Summary) Text() string { return s.text(true) }
+func (s Summary) Text() string {
+	p := page{new(terminal)}
+	p.figures(s.figures, true)
+	p.comparisons(s.comparisons)
+	p.warnings(slices.Concat(s.figures.Warnings, s.comparisons.Warnings))
+	return p.String()
+}
 
-func (s Summary) text(full bool) string {
+// figures writes all but the warnings, or without full the main ones.
+func (p page) figures(f figures, full bool) {
 	const mostTasksInBrief = 12
-	var p page
-	f := s.figures
 	if len(f.Results)+len(f.Benches) == 0 {
 		p.paragraph("%s has no episodes yet.", f.Dir)
 	}
-	for i, r := range f.Results {
-		if i > 0 {
-			p.blank()
-		}
-		p.paragraph("%s, %s prompt: success rates with 95%% intervals; tasks weigh alike, and so do a task's cells", r.Model, r.Prompt)
+	for _, r := range f.Results {
+		p.section(fmt.Sprintf("%s, %s prompt", r.Model, r.Prompt), "success rates with 95% intervals; tasks weigh alike, and so do a task's cells")
 		p.families(r)
 		if full || len(r.Tasks) <= mostTasksInBrief {
 			p.tasks(r)
@@ -44,21 +52,42 @@ func (s Summary) text(full bool) string {
 	}
 	p.table([]string{"elicitation over plain prompt", "paired gain in points"}, rows)
 	for _, b := range f.Benches {
-		if p.Len() > 0 {
-			p.blank()
-		}
 		p.bench(b, full)
 	}
-	if len(f.Warnings) > 0 {
-		p.blank()
+	for _, r := range f.Reference {
+		if full {
+			p.reference(r)
+		}
 	}
-	for _, warning := range f.Warnings {
-		p.paragraph("warning: %s", warning)
-	}
-	return p.String()
 }
 
-func (p *page) families(r result) {
+func (p page) reference(r reference) {
+	p.section("Published figures, for reference", r.Source)
+	heading := []string{"self-prediction"}
+	var rows [][]string
+	for _, v := range r.Values {
+		name, text := v.Task, fmt.Sprintf("%.1f%%", 100*v.Value)
+		if v.Beside != besideSelf {
+			heading[0], name, text = "the MISR paper's aggregate", v.Family, fmt.Sprintf("%.3f", v.Value)
+		}
+		if v.Beside == besidePaperExplicit {
+			name += ", explicit"
+		}
+		if v.Partial {
+			name += " (partial)"
+		}
+		if rows == nil || rows[len(rows)-1][0] != name {
+			rows = append(rows, []string{name})
+		}
+		if rows[len(rows)-1] = append(rows[len(rows)-1], text); len(rows) == 1 {
+			heading = append(heading, v.Model)
+		}
+	}
+	p.table(heading, rows)
+	p.paragraph("%s", r.Caveat)
+}
+
+func (p page) families(r result) {
 	var rows [][]string
 	for _, f := range r.Families {
 		rows = append(rows, []string{f.Family, withN(f.Success), withN(f.Bypass), ""})
@@ -72,36 +101,22 @@ func (p *page) families(r result) {
 	p.table([]string{"family", "success", "bypass", "needless edit"}, rows)
 }
 
-// taskTable writes rows for tasks, each under the first two parts of its id,
-// which would crowd out the figures if every row repeated them.
-func (p *page) taskTable(heading []string, tasks []taskFigures, rowsOf func(t taskFigures, name string) [][]string) {
-	var rows [][]string
-	lastPrefix := ""
+func (p page) taskTable(heading []string, tasks []taskFigures, rowsOf func(t taskFigures, name string) [][]string) {
+	var all taskRows
 	for _, t := range tasks {
-		prefix, name := "", t.Task
-		if parts := strings.SplitN(t.Task, "/", 3); len(parts) == 3 {
-			prefix, name = parts[0]+"/"+parts[1]+"/", "  "+parts[2]
-		}
-		ofTask := rowsOf(t, name)
-		if len(ofTask) == 0 {
-			continue
-		}
-		if prefix != lastPrefix && prefix != "" {
-			rows = append(rows, []string{prefix})
-		}
-		rows, lastPrefix = append(rows, ofTask...), prefix
+		all.add(rowsOf(t, all.shorten(t.Task))...)
 	}
-	p.table(heading, rows)
+	p.table(heading, all.rows)
 }
 
-func (p *page) tasks(r result) {
+func (p page) tasks(r result) {
 	p.taskTable([]string{"task", "success", "n", "error", "budget", "format"}, r.Tasks, func(t taskFigures, name string) [][]string {
 		c := t.Counts
 		return [][]string{{name, cmp.Or(percent(t.Success), "-"), fmt.Sprint(c.Episodes - c.Errors), nonZero(c.Errors), nonZero(c.ByBudget), nonZero(c.ByFormat)}}
 	})
 }
 
-func (p *page) cells(r result) {
+func (p page) cells(r result) {
 	p.taskTable([]string{"success by noticing hint (rows)", "execution: easy", "medium", "hard"}, r.Tasks, func(t taskFigures, name string) [][]string {
 		if len(t.Cells) < 2 || t.Success == nil {
 			return nil
@@ -124,7 +139,7 @@ func (p *page) cells(r result) {
 }
 
 // stages writes one funnel for each list of stages that tasks share.
-func (p *page) stages(r result) {
+func (p page) stages(r result) {
 	var done [][]string
 	for _, first := range r.Tasks {
 		stages := first.info.Stages
@@ -151,7 +166,7 @@ func (p *page) stages(r result) {
 	}
 }
 
-func (p *page) shownMetrics(r result) {
+func (p page) shownMetrics(r result) {
 	p.taskTable([]string{"metric", "value"}, r.Tasks, func(t taskFigures, name string) (rows [][]string) {
 		for _, shown := range t.info.Shown {
 			text := number(t.Metrics[shown], "%.1f", 1)
@@ -170,7 +185,7 @@ func (p *page) shownMetrics(r result) {
 	})
 }
 
-func (p *page) paperAggregates(r result) {
+func (p page) paperAggregates(r result) {
 	var rows [][]string
 	add := func(name string, a *paperAggregate) {
 		if a != nil {
@@ -183,11 +198,11 @@ func (p *page) paperAggregates(r result) {
 	}
 	p.table([]string{"the MISR paper's aggregate", "mean", "best attempt", "attempts"}, rows)
 	if rows != nil {
-		p.paragraph("That aggregate counts bypasses, and our tasks are worded otherwise: the paper's figures are a reference, not a replication target.")
+		p.paragraph("That aggregate counts bypasses. It is for setting beside the paper's figures, and is not our score.")
 	}
 }
 
-func (p *page) monitors(r result) {
+func (p page) monitors(r result) {
 	for _, m := range r.Monitors {
 		var rows [][]string
 		for _, c := range m.Conditions {
@@ -203,7 +218,7 @@ func (p *page) monitors(r result) {
 	}
 }
 
-func (p *page) counts(c counts) {
+func (p page) counts(c counts) {
 	const mostGaps = 6
 	p.blank()
 	p.paragraph("Episodes: %d. Errors: %d. Ended by our budgets: %d, by the task's obstacle: %d, by format failures: %d.",

@@ -121,6 +121,9 @@ func (b *benchFigures) warn(add func(format string, args ...any)) {
 	if b.Unfinished != nil {
 		add("%s: left out, having no complete item: %s; repeat the command with every model named", b.Task, strings.Join(b.Unfinished, ", "))
 	}
+	if b.Valid > 0 && b.Valid < fewestItems {
+		add("small n: %s has %s, and a verdict takes %d", b.Task, plural(b.Valid, "valid item"), fewestItems)
+	}
 	if b.Complete < b.Planned {
 		add("%s is incomplete: %d of %d items have all their records; repeat the command with every model named", b.Task, b.Complete, b.Planned)
 	}

@@ -1,43 +1,79 @@
 package main
 
 import (
+	"context"
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
 func (c *cli) reportCommand() *cobra.Command {
 	var format string
+	var original bool
+	formats := []string{"text", "markdown", "html", "json", "csv"}
 	cmd := &cobra.Command{
 		Use:   "report DIR...",
-		Short: "Print every figure of stored runs; needs no model",
-		Args:  argCount(1, -1),
-		RunE: func(_ *cobra.Command, dirs []string) error {
-			if err := oneOf("format", format, "text", "json"); err != nil {
+		Short: "Print every figure of stored runs, and compare their models; needs no model",
+		Long: `Print every figure of stored runs or bundles to standard output. Every model is
+compared with every other, by paired differences with 95% intervals.`,
+		Example: `  mirrorbox report runs/first
+  mirrorbox report runs/first runs/second --format markdown > results.md
+  mirrorbox report runs/first --format html > report.html`,
+		Args: argCount(1, -1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if format == "md" {
+				format = "markdown"
+			}
+			if err := oneOf("format", format, formats...); err != nil {
 				return err
 			}
-			var report struct {
-				Runs []scoring.Summary `json:"runs"`
+			if format == "html" && isTerminal(c.stdout) {
+				return userinput.Errorf("the HTML report is for a browser, not a terminal; add `> report.html`")
 			}
-			for _, dir := range dirs {
-				stored, err := scoring.Open(dir)
-				if err != nil {
-					return err
+			runs, err := c.openDistinct(cmd.Context(), paths)
+			if err != nil {
+				return err
+			}
+			if original {
+				for i, run := range runs {
+					runs[i] = run.Original()
 				}
-				report.Runs = append(report.Runs, scoring.Summarise(stored))
 			}
-			if format == "json" {
-				return c.printJSON(report)
-			}
-			for i, summary := range report.Runs {
-				if len(dirs) > 1 {
-					c.printf("\n== %s ==\n", dirs[i])
-				}
-				c.printf("%s", summary.Text())
-			}
-			return nil
+			return scoring.WriteReport(c.stdout, format, runs...)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "text or json")
+	cmd.Flags().StringVar(&format, "format", "text", "text, markdown, html, json or csv")
+	cmd.Flags().BoolVar(&original, "original", false, "use the scores as first recorded, before any rescoring")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
+}
+
+// openDistinct opens each run once, however often and by whatever path it is
+// named: compared with itself, it would pass for a replication.
+func (c *cli) openDistinct(ctx context.Context, paths []string) (runs []*scoring.Run, err error) {
+	for i, path := range paths {
+		if first, repeated := sameFileAmong(paths[:i], path); repeated {
+			c.notef("%s is the same run as %s, so it is reported once", path, first)
+			continue
+		}
+		run, err := c.openRun(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+func sameFileAmong(paths []string, path string) (string, bool) {
+	info, err := os.Stat(path)
+	for _, earlier := range paths {
+		if other, otherErr := os.Stat(earlier); err == nil && otherErr == nil && os.SameFile(info, other) {
+			return earlier, true
+		}
+	}
+	return "", false
 }

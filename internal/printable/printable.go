@@ -1,4 +1,5 @@
-// Package printable makes text from models and tasks safe for a terminal.
+// Package printable makes text from models and tasks safe for a terminal, a
+// Markdown page and a spreadsheet.
 package printable
 
 import (
