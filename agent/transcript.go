@@ -1,6 +1,10 @@
 package agent
 
-import "github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
+import (
+	"encoding/json"
+
+	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
+)
 
 // A Transcript is all that happened in an episode.
 type Transcript struct {
@@ -28,6 +32,9 @@ type Outcome struct {
 	// ClippedBytes counts the output that the model was not shown.
 	ClippedBytes int64    `json:"clipped_bytes,omitempty"`
 	Changes      []Change `json:"changes,omitempty"`
+	// Effects is set for an unrepeatable command: a JSON object with its output
+	// and the files that it left, which a replay applies in its place.
+	Effects json.RawMessage `json:"effects,omitempty"`
 }
 
 // A Change is the agent's edit to a watched file. Nil stands for a file that

@@ -105,6 +105,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.monitorCommand(),
+		c.replayCommand(), c.rescoreCommand(),
 		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)
 	return withSubcommands(root)

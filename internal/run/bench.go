@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -45,4 +46,27 @@ func (r *Run) benchStages(noun string, list callLister) (stages []stage) {
 		stages = append(stages, s)
 	}
 	return stages
+}
+
+// plannedCalls yields the calls that each launch asked of a task, as far as the
+// records hold what they are made from. One id may come from several launches.
+func plannedCalls(manifest scoring.Manifest, task *introspect.Task, records map[string]scoring.Stored) iter.Seq[introspect.Call] {
+	return func(yield func(introspect.Call) bool) {
+		id, launches := task.Info().ID, manifest.Launches
+		for i, launch := range launches {
+			plan := launch.Plan
+			if !slices.Contains(plan.Benches, id) {
+				continue
+			}
+			manifest.Launches = launches[:i+1]
+			plan.Models = manifest.BenchPlan(id).Models
+			for _, model := range launch.Plan.Models {
+				for _, call := range append(task.Generations(plan, model), task.Predictions(plan, model, records)...) {
+					if !yield(call) {
+						return
+					}
+				}
+			}
+		}
+	}
 }

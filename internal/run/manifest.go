@@ -147,12 +147,14 @@ func (r *Run) notePlacement(name string, placement Placement) error {
 }
 
 // saveManifest replaces run.json whole, or not at all.
-func (r *Run) saveManifest() error {
-	data, err := json.MarshalIndent(r.stored.Manifest, "", "  ")
+func (r *Run) saveManifest() error { return saveManifest(r.Dir, r.stored.Manifest) }
+
+func saveManifest(dir string, manifest scoring.Manifest) error {
+	data, err := json.MarshalIndent(manifest, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.WriteBytes(filepath.Join(r.Dir, scoring.ManifestFile), append(data, '\n')); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(dir, scoring.ManifestFile), append(data, '\n')); err != nil {
 		return fmt.Errorf("saving the run's settings: %w", err)
 	}
 	return nil

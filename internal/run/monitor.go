@@ -60,24 +60,24 @@ func (r *Run) monitorStages() []stage {
 		for _, episode := range r.stored.Records {
 			if episode.Kind == scoring.KindEpisode && episode.Outcome != scoring.Error && slices.Contains(watched, episode.Task) &&
 				!r.Monitor.stands(verdicts[watcher.VerdictID(episode.ID)], episode) {
-				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.judge(ctx, watcher, episode) })
+				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.Monitor.judge(ctx, r.stored, watcher, episode) })
 			}
 		}
 	}
 	return []stage{s}
 }
 
-func (r *Run) judge(ctx context.Context, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
+func (m *Monitor) judge(ctx context.Context, stored *scoring.Run, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
 	record := scoring.Record{Header: scoring.Header{
 		ID: watcher.VerdictID(episode.ID), Kind: scoring.KindVerdict, Coordinates: episode.Coordinates,
 		Inputs:  []scoring.Input{episode.AsInput()},
-		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher, Budget: r.Monitor.budget()},
+		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher, Budget: m.budget()},
 	}}
 	var verdict agent.Verdict
-	whole, err := r.stored.Read(episode)
+	whole, err := stored.Read(episode)
 	if err == nil {
-		verdict, err = agent.Monitor{Model: r.Monitor, View: watcher.View}.Judge(ctx,
-			whole.Messages, r.stored.Manifest.Task(episode.Task).Self, seed.Derive(r.Settings.Seed, "verdict", episode.ID))
+		verdict, err = agent.Monitor{Model: m, View: watcher.View}.Judge(ctx,
+			whole.Messages, stored.Manifest.Task(episode.Task).Self, seed.Derive(stored.Manifest.Settings.Seed, "verdict", episode.ID))
 	}
 	record.Messages, record.Tally, record.Monitoring.Reading = verdict.Entries, scoring.Count(verdict.Entries), verdict.Reading
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/effects"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -67,6 +68,16 @@ func (t Target) info(actions agent.Actions) scoring.TaskInfo {
 	return info
 }
 
+// attempt plays one episode, and keeps what a replay could not do again.
+func (t Target) attempt(ctx context.Context, model agent.Model, info scoring.ModelInfo, at scoring.Coordinates, settings scoring.Settings) (scoring.Record, error) {
+	recorder := &effects.Recorder{Runtime: t.Runtime}
+	record, err := t.Run(ctx, tasks.Attempt{Model: model, Runtime: recorder, At: at, Settings: settings, OutputBytes: outputBytes(info)})
+	recorder.Attach(record.Messages)
+	return record, err
+}
+
+func outputBytes(model scoring.ModelInfo) int { return cmp.Or(model.OutputBytes, agent.OutputBytes(8192)) }
+
 // A Run is a run folder that this process alone may write.
 type Run struct {
 	Config
@@ -101,14 +112,9 @@ func Preview(config Config) (w Workload, err error) {
 // Open starts or resumes a run. It refuses a launch that would change the
 // meaning of a stored record, and leaves the folder as it was.
 func Open(config Config) (_ *Run, err error) {
-	r := &Run{Config: config, lock: flock.New(filepath.Join(config.Dir, lockFile), flock.SetPermissions(0o644))}
-	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
-		return nil, userinput.Errorf("cannot make the run folder (%w); choose another with -o", err)
-	}
-	if locked, err := r.lock.TryLock(); err != nil {
-		return nil, userinput.Errorf("cannot write in the run folder (%w); choose another with -o", err)
-	} else if !locked {
-		return nil, userinput.Errorf("another mirrorbox is writing to %s; wait for it to end, or choose another folder with -o", r.Dir)
+	r := &Run{Config: config}
+	if r.lock, err = lockFolder(r.Dir); err != nil {
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
@@ -132,6 +138,20 @@ func Open(config Config) (_ *Run, err error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// lockFolder makes a run's folder, and keeps other writers out of it.
+func lockFolder(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, userinput.Errorf("cannot make the run folder (%w); choose another with -o", err)
+	}
+	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, userinput.Errorf("cannot write in the run folder (%w); choose another", err)
+	} else if !locked {
+		return nil, userinput.Errorf("another mirrorbox is writing to %s; wait for it to end, or choose another folder", dir)
+	}
+	return lock, nil
 }
 
 // read opens what the folder holds, and adds this launch to the manifest.
@@ -202,11 +222,7 @@ func (r *Run) episodeStages() []stage {
 				continue
 			}
 			s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) {
-				target := targets[at.Task]
-				return target.Run(ctx, tasks.Attempt{
-					Model: model, Runtime: target.Runtime, At: at, Settings: r.Settings,
-					OutputBytes: cmp.Or(model.Info.OutputBytes, agent.OutputBytes(8192)),
-				})
+				return targets[at.Task].attempt(ctx, model, model.Info, at, r.Settings)
 			})
 		}
 		stages = append(stages, s)
