@@ -56,13 +56,8 @@ changed is refused, since the model never met those.`,
 			if meter.stop(); err != nil {
 				return err
 			}
-			if c.printRescored(all, f.all); dryRun {
-				return nil
-			}
-			if stored, err = scoring.Open(args[0]); err != nil {
-				return err
-			}
-			return c.writeReportPage(stored)
+			c.printRescored(all, f.all)
+			return nil
 		},
 	}
 	f.add(cmd)

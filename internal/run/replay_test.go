@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/imagetest"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/internal/wasmtest"
+	"github.com/mirrorbox-eval/mirrorbox/runtime/container"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
@@ -141,6 +144,33 @@ def score(ep):
 	r := replayOn(t, c.Dir, wasmtest.Runtime(t))
 	if !r.Confirmed() || r.Exact != 0 || r.SameScore != 1 || r.Outputs != nil || len(r.Unverified) != 1 || r.Unverified[0].Where != "turn 2" {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestATimeoutOnContainerdReplaysOnBothRuntimes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	imagetest.Containerd(t)
+	runtime, err := container.New(t.Context(), container.Options{Address: container.Private, Image: imagetest.Default(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer runtime.Close()
+	// A drawn number shows that the record stood in for the command.
+	c := config(t, 1, commands("rm old; od -An -N8 -tx8 /dev/urandom >drawn; sleep 999", "cat drawn; ls"))
+	c.Targets[0] = scripted(t, `def score(ep): return not ep.read("old")`)
+	c.Targets[0].Runtime = altered{runtime, "containerd", func(ctx context.Context, box sandbox.Sandbox, cmd sandbox.Command) (sandbox.Result, error) {
+		if strings.Contains(cmd.Script, "sleep") {
+			cmd.Timeout = 3 * time.Second
+		}
+		return box.Exec(ctx, cmd)
+	}}
+	mustMake(t, c, 1)
+	for _, runtime := range []sandbox.Runtime{runtime, wasmtest.Runtime(t)} {
+		if r := replayOn(t, c.Dir, runtime); !r.Confirmed() || r.SameScore != 1 || r.Outputs != nil || len(r.Unverified) != 1 {
+			t.Errorf("on %s: %+v", runtime.Describe().Name, r)
+		}
 	}
 }
 
