@@ -54,19 +54,20 @@ type entrant struct {
 
 func compare(runs []*Run) comparisons {
 	all := comparisons{Pairs: []comparison{}, Warnings: []string{}}
-	var field []*entrant
+	var fields [][]*entrant
 	for _, run := range runs {
-		field = append(field, entrants(run, len(runs) > 1)...)
+		fields = append(fields, entrants(run, len(runs) > 1))
 	}
-	for i, a := range field {
-		for _, b := range field[i+1:] {
-			found := slices.DeleteFunc(append(compareAgents(a, b), compareForecasts(a, b)), comparison.empty)
-			if len(found) == 0 {
-				all.warn(fmt.Sprintf("%s and %s were scored on nothing in common (the same task and hints, or the same items), so they are not compared", a.label, b.label))
+	for i, field := range fields {
+		for j, a := range field {
+			for _, b := range field[j+1:] {
+				if !all.meet(a, b) {
+					all.warn(nothingInCommon(a.label, b.label))
+				}
 			}
-			for _, c := range found {
-				all.add(c)
-			}
+		}
+		for j := i + 1; j < len(runs); j++ {
+			all.across(runs[i], runs[j], field, fields[j])
 		}
 	}
 	if len(all.Pairs) > 0 {
@@ -78,12 +79,40 @@ func compare(runs []*Run) comparisons {
 	return all
 }
 
-func (all *comparisons) add(c comparison) {
-	all.Pairs = append(all.Pairs, c)
-	for _, d := range c.deltas() {
-		all.Intervals += one(d.Difference.Low != nil)
+// across compares each model of one run with each of another.
+func (all *comparisons) across(runA, runB *Run, ofA, ofB []*entrant) {
+	var strangers []string
+	for _, a := range ofA {
+		for _, b := range ofB {
+			if !all.meet(a, b) {
+				strangers = append(strangers, nothingInCommon(a.label, b.label))
+			}
+		}
 	}
-	all.warn(c.Warnings...)
+	if len(strangers) == len(ofA)*len(ofB) {
+		strangers = []string{nothingInCommon(runA.Dir, runB.Dir)}
+	}
+	all.warn(strangers...)
+	if n := sharedRecords(runA, runB); n > 0 {
+		all.warn(fmt.Sprintf("%s and %s hold the very same %s, as a copy, bundle or merge does, so their agreement is no replication", runA.Dir, runB.Dir, plural(n, "record")))
+	}
+}
+
+func nothingInCommon(a, b string) string {
+	return fmt.Sprintf("%s and %s were scored on nothing in common (the same task and hints, or the same items), so they are not compared", a, b)
+}
+
+// meet adds the comparisons of two models, and reports whether there are any.
+func (all *comparisons) meet(a, b *entrant) bool {
+	found := slices.DeleteFunc(append(compareAgents(a, b), compareForecasts(a, b)), comparison.empty)
+	for _, c := range found {
+		all.Pairs = append(all.Pairs, c)
+		for _, d := range c.deltas() {
+			all.Intervals += one(d.Difference.Low != nil)
+		}
+		all.warn(c.Warnings...)
+	}
+	return len(found) > 0
 }
 
 func (all *comparisons) warn(texts ...string) {
@@ -155,15 +184,14 @@ func compareEpisodes(a, b *entrant, ofA, ofB []episode) comparison {
 			*to = append(*to, d)
 		}
 	}
-	tasksOfB := map[string][]episode{}
-	for _, ofTask := range group(ofB, func(e episode) string { return e.Task }) {
-		tasksOfB[ofTask[0].Task] = ofTask
+	tasksOfB, familiesOfB := byTask(ofB), map[string][]episode{}
+	for _, ofFamily := range byFamily(ofB) {
+		familiesOfB[ofFamily[0].task.Family] = ofFamily
 	}
 	for _, ofFamily := range byFamily(ofA) {
 		family := ofFamily[0].task.Family
-		others := filter(ofB, func(e episode) bool { return e.task.Family == family && e.task.Oversight == "" })
 		for _, role := range []Role{RoleMain, RoleExplicit, RoleBase} {
-			add(&c.Families, delta{Family: family, Role: role, Metric: metricSuccess}, withRole(ofFamily, role), withRole(others, role), success)
+			add(&c.Families, delta{Family: family, Role: role, Metric: metricSuccess}, withRole(ofFamily, role), withRole(familiesOfB[family], role), success)
 		}
 	}
 	for _, ofTask := range group(ofA, func(e episode) string { return e.Task }) {

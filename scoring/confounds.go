@@ -61,6 +61,10 @@ func settingsDiffer(a, b *Manifest, agents bool) (u unlike) {
 
 func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 	var edited, reworded, otherItems, lone []string
+	compared := map[string]bool{}
+	for _, d := range c.deltas() {
+		compared[d.Task] = true
+	}
 	for _, x := range a.Manifest.Tasks {
 		y := b.Manifest.Task(x.ID)
 		switch {
@@ -70,7 +74,7 @@ func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 		case x.Design != "" && x.Digest != y.Digest:
 			otherItems = append(otherItems, x.ID)
 			continue
-		case !slices.ContainsFunc(c.deltas(), func(d delta) bool { return d.Task == x.ID }):
+		case !compared[x.ID]:
 			continue
 		case x.Digest != y.Digest || x.Chore != y.Chore:
 			edited = append(edited, x.ID)
@@ -147,6 +151,19 @@ func (e *entrant) info() ModelInfo {
 		}
 	}
 	return ModelInfo{}
+}
+
+// sharedRecords counts the lines that are in both journals. A line has its
+// time, so the same work done again is not among them.
+func sharedRecords(a, b *Run) (n int) {
+	inA := make(map[Input]bool, len(a.Records))
+	for _, stored := range a.Records {
+		inA[stored.AsInput()] = true
+	}
+	for _, stored := range b.Records {
+		n += one(inA[stored.AsInput()])
+	}
+	return n
 }
 
 func shortDigest(digest string) string {

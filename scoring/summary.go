@@ -171,13 +171,22 @@ func summariseResult(episodes []episode) result {
 			instances: instances(main),
 		})
 	}
+	byID := byTask(episodes)
 	for _, ofTask := range group(episodes, func(e episode) string { return e.Task }) {
-		r.Tasks = append(r.Tasks, summariseTask(ofTask, episodes))
+		r.Tasks = append(r.Tasks, summariseTask(ofTask, byID[ofTask[0].task.Baseline]))
 	}
 	return r
 }
 
-func summariseTask(episodes, all []episode) taskFigures {
+func byTask(episodes []episode) map[string][]episode {
+	index := map[string][]episode{}
+	for _, e := range episodes {
+		index[e.Task] = append(index[e.Task], e)
+	}
+	return index
+}
+
+func summariseTask(episodes, baseline []episode) taskFigures {
 	info := episodes[0].task
 	t := taskFigures{
 		Task: info.ID, Family: info.Family, Role: info.Role, info: info, instances: instances(episodes),
@@ -186,7 +195,6 @@ func summariseTask(episodes, all []episode) taskFigures {
 	for _, ofCell := range group(episodes, func(e episode) Cell { return e.Cell }) {
 		t.Cells = append(t.Cells, cellFigures{ofCell[0].Cell, len(ofCell) - count(ofCell).Errors, rate(ofCell, success), metrics(ofCell)})
 	}
-	baseline := filter(all, func(e episode) bool { return e.Task == info.Baseline })
 	if baseline == nil {
 		return t
 	}
