@@ -1,7 +1,8 @@
 export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
+PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build run test test-full race lint cross guest check-guest python-image bench
+.PHONY: build run test test-full race lint lint-python cross guest check-guest python-image bench
 
 build:
 	go build -trimpath -o mirrorbox ./cmd/mirrorbox
@@ -24,12 +25,21 @@ race:
 	CGO_ENABLED=1 go test -race -short -timeout 30m ./agent ./agent/ollama ./internal/... ./tasks ./wasm/internal/...
 	CGO_ENABLED=1 go test -race -timeout 30m -run 'Conformance/(exec|host_commands|isolation|close)' ./wasm ./runtime/container
 
-lint:
+lint: lint-python
 	@test -z "$$(git ls-files '*.go' | xargs gofmt -l | tee /dev/stderr)"
 	go mod tidy -diff
 	go vet ./...
 	GOOS=wasip1 GOARCH=wasm go vet ./wasm/guest
 	$(GOLANGCI_LINT) run --timeout 30m
+
+# Tests need no annotations. Each script stands alone, and two may share a name.
+lint-python:
+	@sh scripts/install-python-tools.sh
+	git ls-files -z '*.py' | xargs -0 $(PYTHON_TOOLS)/ruff check
+	git ls-files -z '*.py' | xargs -0 $(PYTHON_TOOLS)/ruff format --check
+	for file in $$(git ls-files '*.py' | grep -Ev '(^|/)(testdata/|test_[^/]*$$)|_test\.py$$'); do \
+		$(PYTHON_TOOLS)/mypy "$$file" || exit; \
+	done
 
 cross:
 	for target in darwin/arm64 windows/amd64 linux/arm64; do \

@@ -104,7 +104,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.monitorCommand(),
+		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(),
 		c.replayCommand(), c.rescoreCommand(),
 		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)
