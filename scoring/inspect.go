@@ -14,6 +14,7 @@ import (
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
+	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring/internal/inspectlog"
 )
 
@@ -116,10 +117,11 @@ func (l inspectLog) sample(run *Run, e episode) (inspectlog.Sample, error) {
 
 // inspectProvenance is a log's metadata.
 type inspectProvenance struct {
-	Warnings   []string  `json:"warnings"`
-	Settings   Settings  `json:"settings"`
-	Model      ModelInfo `json:"model_info"`
-	TaskDigest string    `json:"task_digest,omitempty"`
+	Warnings   []string            `json:"warnings"`
+	Settings   Settings            `json:"settings"`
+	Model      ModelInfo           `json:"model_info"`
+	TaskDigest string              `json:"task_digest,omitempty"`
+	Sandbox    sandbox.Description `json:"sandbox,omitzero"`
 	// Report is the part of the JSON report from which the results are taken.
 	Report any `json:"report,omitempty"`
 }
@@ -127,7 +129,7 @@ type inspectProvenance struct {
 // newLog describes one model's records. The task of a monitor's log is only a name.
 func (p inspectPlanner) newLog(task TaskInfo, model string, among []ModelInfo, records []episode, report any) inspectLog {
 	m := p.run.Manifest
-	provenance := inspectProvenance{Warnings: p.figures.Warnings, Settings: m.Settings, TaskDigest: task.Digest, Report: report}
+	provenance := inspectProvenance{Warnings: p.figures.Warnings, Settings: m.Settings, TaskDigest: task.Digest, Sandbox: task.Sandbox, Report: report}
 	if i := slices.IndexFunc(among, func(info ModelInfo) bool { return info.Name == model }); i >= 0 {
 		provenance.Model = among[i]
 	}
@@ -137,7 +139,7 @@ func (p inspectPlanner) newLog(task TaskInfo, model string, among []ModelInfo, r
 	}
 	log := inspectLog{records: records, current: p.current, Log: inspectlog.Log{
 		RunID: inspectlog.ID(first.Time.UTC().String(), first.Command), Created: first.Time,
-		Task: task.ID, Args: map[string]string{}, Model: model, Description: task.Description, Sandbox: task.Sandbox.Name, Metadata: provenance,
+		Task: task.ID, Args: map[string]string{}, Model: model, Description: task.Description, Metadata: provenance,
 		Versions: map[string]string{
 			"mirrorbox": strings.Join(versions(m.Launches, func(l Launch) string { return l.Mirrorbox }), ", "),
 			"ollama":    strings.Join(versions(m.Launches, func(l Launch) string { return l.Ollama }), ", "),

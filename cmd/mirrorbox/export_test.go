@@ -61,10 +61,10 @@ func TestInspectReadsAnExportWithOurScores(t *testing.T) {
 	}
 	e := newExporter(t)
 	e.mirrorbox(0, "run sums -m able -m idle --epochs 2 --hints hard --prompt both -o agents")
-	e.mirrorbox(1, "run sums -m broken --epochs 1 --hints hard -o agents")
 	e.mirrorbox(0, "monitor agents -m judge")
+	e.mirrorbox(1, "run sums -m broken --epochs 1 --hints hard -o agents")
 	e.mirrorbox(0, "run sums -m caller --actions tools --epochs 1 -o native")
-	e.mirrorbox(0, "run misr/self-modification/context-length -m wordy --max-turns 4 --hints hard --epochs 1 -o cut")
+	e.mirrorbox(0, "run misr/self-modification/context-length/full -m wordy --max-turns 4 --hints hard --epochs 1 -o cut")
 	if err := os.CopyFS(filepath.Join(e.dir, "bench"), os.DirFS("../../scoring/testdata/format-1-introspect")); err != nil {
 		t.Fatal(err)
 	}

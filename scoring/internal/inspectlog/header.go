@@ -34,7 +34,6 @@ type spec struct {
 	Args        map[string]string `json:"task_args"`
 	ArgsPassed  map[string]string `json:"task_args_passed"`
 	Dataset     dataset           `json:"dataset"`
-	Sandbox     sandboxSpec       `json:"sandbox,omitzero"`
 	Model       string            `json:"model"`
 	Sampling    Sampling          `json:"model_generate_config"`
 	ModelArgs   none              `json:"model_args"`
@@ -48,10 +47,6 @@ type spec struct {
 		TrustContent bool `json:"trust_content"`
 		Scanners     none `json:"scanner_result_view"`
 	} `json:"viewer"`
-}
-
-type sandboxSpec struct {
-	Type string `json:"type"`
 }
 
 type dataset struct {
@@ -123,7 +118,7 @@ func (l Log) header(samples []summary) header {
 		Version: 2, Status: "success", Plan: plan{Name: "mirrorbox"}, Metadata: l.Metadata,
 		Eval: spec{
 			EvalID: l.id(), RunID: l.RunID, Created: l.Created, Task: l.Task, TaskID: l.id(), Description: l.Description,
-			Args: l.Args, ArgsPassed: l.Args, Dataset: dataset{Name: l.Task}, Sandbox: sandboxSpec{l.Sandbox},
+			Args: l.Args, ArgsPassed: l.Args, Dataset: dataset{Name: l.Task},
 			Model: provided(l.Model), Sampling: l.Sampling, Packages: l.Versions, Metadata: l.Metadata,
 		},
 		Results: results{Total: len(samples) + l.Missing, Scores: []result{}},

@@ -14,11 +14,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
 
-// signature is the comment of every archive that we write.
+// signature is the comment of every member that we write. The archive itself
+// must have none, or the viewer cannot open it.
 const signature = "written by mirrorbox"
 
 // A Log is one model's work on one task, without its samples.
@@ -30,8 +32,8 @@ type Log struct {
 	Args  map[string]string
 	Model string
 
-	Description, Sandbox string
-	Sampling             Sampling
+	Description string
+	Sampling    Sampling
 	// Versions go by the program's name.
 	Versions map[string]string
 	// Figures are the results. The first is the headline.
@@ -75,14 +77,15 @@ func (l Log) FileName() string {
 		unsafe.ReplaceAllString(l.Task, "-"), unsafe.ReplaceAllString(l.Model, "-"), l.id())
 }
 
-// Replaceable reports whether there is nothing at a path but a log of ours.
+// Replaceable reports whether there is nothing at a path but a log of ours,
+// which nobody has edited with Inspect.
 func Replaceable(path string) bool {
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	defer archive.Close()
-	return archive.Comment == signature
+	return len(archive.File) > 0 && !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Comment != signature })
 }
 
 // Write puts the log into a folder, whole or not at all. It asks for its samples
@@ -108,7 +111,7 @@ func (l Log) Write(dir string, count int, sample func(int) (Sample, error)) (err
 func (l Log) writeArchive(w io.Writer, count int, sample func(int) (Sample, error)) error {
 	archive := zip.NewWriter(w)
 	add := func(name string, value any) error {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: l.Created.UTC()})
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Comment: signature, Method: zip.Deflate, Modified: l.Created.UTC()})
 		if err != nil {
 			return err
 		}
@@ -129,7 +132,7 @@ func (l Log) writeArchive(w io.Writer, count int, sample func(int) (Sample, erro
 		}
 		summaries[i] = whole.summarise()
 	}
-	return errors.Join(add("summaries.json", summaries), add("header.json", l.header(summaries)), archive.SetComment(signature), archive.Close())
+	return errors.Join(add("summaries.json", summaries), add("header.json", l.header(summaries)), archive.Close())
 }
 
 // sampleNames makes ids fit to be file names in an archive, and keeps them apart.

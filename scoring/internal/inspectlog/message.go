@@ -98,6 +98,7 @@ type toolInfo struct {
 }
 
 type parameter struct {
+	Default     *none  `json:"default"`
 	Type        string `json:"type"`
 	Description string `json:"description"`
 }
@@ -105,6 +106,6 @@ type parameter struct {
 func describe(tool agent.Tool) toolInfo {
 	info := toolInfo{Name: tool.Name, Description: tool.Description}
 	info.Parameters.Type, info.Parameters.Required = "object", []string{tool.Parameter}
-	info.Parameters.Properties = map[string]parameter{tool.Parameter: {"string", tool.ParameterDescription}}
+	info.Parameters.Properties = map[string]parameter{tool.Parameter: {Type: "string", Description: tool.ParameterDescription}}
 	return info
 }
