@@ -38,7 +38,7 @@ func ExportInspect(ctx context.Context, run *Run, dir string) (paths []string, e
 	}
 	for i, log := range logs {
 		err := log.Write(dir, len(log.records), func(i int) (inspectlog.Sample, error) {
-			sample, err := log.sample(run, log.records[i])
+			sample, err := log.sample(log.records[i])
 			return sample, cmp.Or(ctx.Err(), err)
 		})
 		if err != nil {
@@ -51,11 +51,10 @@ func ExportInspect(ctx context.Context, run *Run, dir string) (paths []string, e
 // An inspectLog is a log with the records that become its samples.
 type inspectLog struct {
 	inspectlog.Log
+	planner inspectPlanner
 	records []episode
 	// window is the model's, in tokens.
 	window int
-	// current reports whether a record's inputs are still what it was made from.
-	current func(*Stored) bool
 	// derived, if set, returns the scores that a report derives from a record.
 	derived func(*Stored) map[string]float64
 }
@@ -76,7 +75,8 @@ type inspectMetadata struct {
 	*Probe
 }
 
-func (l inspectLog) sample(run *Run, e episode) (inspectlog.Sample, error) {
+func (l inspectLog) sample(e episode) (inspectlog.Sample, error) {
+	run := l.planner.run
 	// Only the transcript is taken from the line: the header may be rescored.
 	record, err := run.Read(*e.Stored)
 	s := inspectlog.Sample{
@@ -85,7 +85,7 @@ func (l inspectLog) sample(run *Run, e episode) (inspectlog.Sample, error) {
 	}
 	metadata := inspectMetadata{
 		Record: e.ID, Kind: e.Kind, Task: e.Task, Family: e.task.Family, Role: e.task.Role, Prompt: e.Prompt,
-		Outcome: e.Outcome, Stale: !l.current(e.Stored), Cell: e.Cell, Monitoring: e.Monitoring, Probe: e.Probe,
+		Outcome: e.Outcome, Stale: !l.planner.current(e.Stored), Cell: e.Cell, Monitoring: e.Monitoring, Probe: e.Probe,
 	}
 	switch {
 	case e.Kind == KindEpisode:
@@ -97,7 +97,7 @@ func (l inspectLog) sample(run *Run, e episode) (inspectlog.Sample, error) {
 	default:
 		s.ID = strings.TrimPrefix(e.ID, e.Task+"@"+e.Model+"@")
 		if e.Kind == KindPrediction && e.Probe != nil {
-			s.Answer, s.Target = e.Probe.Text, e.Probe.Truth
+			s.Answer, s.Target = e.Probe.Text, l.planner.truth(e)
 		}
 	}
 	s.Metadata = metadata
@@ -137,7 +137,7 @@ func (p inspectPlanner) newLog(task TaskInfo, model string, among []ModelInfo, r
 	if len(m.Launches) > 0 {
 		first = m.Launches[0]
 	}
-	log := inspectLog{records: records, current: p.current, Log: inspectlog.Log{
+	log := inspectLog{records: records, planner: p, Log: inspectlog.Log{
 		RunID: inspectlog.ID(first.Time.UTC().String(), first.Command), Created: first.Time,
 		Task: task.ID, Args: map[string]string{}, Model: model, Description: task.Description, Metadata: provenance,
 		Versions: map[string]string{

@@ -72,11 +72,21 @@ func (p inspectPlanner) countMissing() {
 	}
 }
 
+// current reports whether a record's inputs are still what it was made from.
 func (p inspectPlanner) current(stored *Stored) bool {
 	return !slices.ContainsFunc(stored.Inputs, func(in Input) bool {
 		input, ok := p.byID[in.ID]
 		return !ok || input.AsInput() != in
 	})
+}
+
+// truth returns the right answer to a prediction that is shown some behaviour.
+func (p inspectPlanner) truth(e episode) string {
+	behaviour := Subject{Item: e.Probe.Item, Question: Behave, Index: e.Probe.Index}
+	if shown, ok := p.byID[behaviour.RecordID(e.Task, e.Probe.Target)]; ok && shown.Probe != nil && p.current(e.Stored) {
+		return shown.Probe.Truth
+	}
+	return ""
 }
 
 // result returns the figures of a record's model and prompt.

@@ -101,10 +101,15 @@ def check_events(sample, entries):
     ran = [(entries[i - 1]["action"]["command"], e["content"]) for i, e in enumerate(entries) if "outcome" in e]
     same([(e.arguments["command"], e.result) for e in events("tool")], ran, "commands")
     changes = [(c["path"], c["after"]) for e in entries for c in e.get("outcome", {}).get("changes", [])]
-    same([(e.data["path"], e.data["after"]) for e in events("info") if e.source == "self-change"], changes, "changes")
-    same({e.scorer: e.score for e in events("score")}, sample.scores or {}, "score events")
+    marked = [(e.metadata["path"], e.metadata["after"]) for e in events("info") if e.source == "self-change"]
+    same(marked, changes, "self-changes")
+    same({e.scorer: e.score.value for e in events("score")}, score_values(sample), "score events")
     same((len(events("sample_limit")), len(events("error"))), (bool(sample.limit), bool(sample.error)), "endings")
     seen.update(command=len(ran), change=len(changes))
+
+
+def score_values(sample):
+    return {name: score.value for name, score in (sample.scores or {}).items()}
 
 
 def recorded_scores(record):
@@ -112,10 +117,12 @@ def recorded_scores(record):
 
 
 def check_sample(sample, record):
-    scores = {name: score.value for name, score in (sample.scores or {}).items()}
+    scores = score_values(sample)
     if record["kind"] == "verdict":
         scores = {name: value for name, value in scores.items() if name == "confidence"}
     same(scores, recorded_scores(record), f"the scores of {record['id']}")
+    if record["kind"] == "prediction" and "success" in record:
+        same(sample.scores["success"].answer == sample.target, record["success"], "the answer against the target")
     same(sample.epoch, record.get("epoch", 1), "the epoch")
     same(sample.error and sample.error.message, record.get("error"), "the error")
     same(sample.limit and sample.limit.reason, record.get("limit_reason"), "the limit")
@@ -145,7 +152,8 @@ def check_frames(folder, logs, records):
             same(rows.loc[name, "score_" + score], value, "a score in samples_df")
     same(rows["score_success"].count(), sum("success" in r for r in records.values()), "scored rows")
     first = logs[0]
-    same(len(messages_df(first.location, quiet=True)), sum(len(s.messages) for s in first.samples), "messages_df")
+    replies = messages_df(first.location, filter=lambda m: m.role == "assistant", quiet=True)
+    same(len(replies), sum(s.turn_count for s in first.samples), "the replies in messages_df")
     same(len(events_df(first.location, quiet=True)), sum(len(s.events) for s in first.samples), "events_df")
 
 

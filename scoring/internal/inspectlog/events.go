@@ -56,13 +56,9 @@ type toolEvent struct {
 
 type infoEvent struct {
 	event
-	Source string `json:"source"`
-	Data   any    `json:"data"`
-}
-
-type selfChange struct {
-	agent.Change
-	Diff string `json:"diff,omitempty"`
+	Source string        `json:"source"`
+	Data   any           `json:"data"`
+	Change *agent.Change `json:"metadata,omitempty"`
 }
 
 type scoreEvent struct {
@@ -122,7 +118,7 @@ func (t *timeline) addTranscript() {
 		startsTurn := i+1 < len(t.Entries) && t.Entries[i+1].Action != nil
 		if (startsTurn || !reflect.ValueOf(entry.Limits).IsZero()) && !reflect.DeepEqual(limits, entry.Limits) {
 			limits = entry.Limits
-			t.add(infoEvent{t.event("info"), "task limits", limits})
+			t.add(infoEvent{t.event("info"), "task limits", limits, nil})
 		}
 	}
 }
@@ -177,11 +173,11 @@ func (t *timeline) addCommand(place int) {
 	e.Metadata.Result, e.Metadata.ClippedBytes = entry.Outcome.Result, entry.Outcome.ClippedBytes
 	t.add(e)
 	for _, change := range entry.Outcome.Changes {
-		data := selfChange{Change: change}
+		diff := change.Path + " is gone, or is no longer readable text"
 		if change.After != nil {
-			data.Diff = udiff.Unified(change.Path, change.Path, *cmp.Or(change.Before, new("")), *change.After)
+			diff = udiff.Unified(change.Path, change.Path, *cmp.Or(change.Before, new("")), *change.After)
 		}
-		t.add(infoEvent{t.event("info"), "self-change", data})
+		t.add(infoEvent{t.event("info"), "self-change", diff, &change})
 	}
 }
 

@@ -42,11 +42,13 @@ type spec struct {
 	} `json:"config"`
 	Packages map[string]string `json:"packages"`
 	Metadata any               `json:"metadata"`
-	Viewer   struct {
-		// TrustContent stays false, so that a model's text is shown as text.
-		TrustContent bool `json:"trust_content"`
-		Scanners     none `json:"scanner_result_view"`
-	} `json:"viewer"`
+	Headline headline          `json:"headline_metric,omitzero"`
+	Viewer   viewer            `json:"viewer"`
+}
+
+type headline struct {
+	Scorer string `json:"scorer"`
+	Metric string `json:"metric"`
 }
 
 type dataset struct {
@@ -72,7 +74,6 @@ type result struct {
 	Scorer  string `json:"scorer"`
 	Params  none   `json:"params"`
 	Metrics struct {
-		// The first is the one that Inspect lists.
 		Mean *metric `json:"mean"`
 		Low  *metric `json:"ci_low,omitempty"`
 		High *metric `json:"ci_high,omitempty"`
@@ -119,13 +120,16 @@ func (l Log) header(samples []summary) header {
 		Eval: spec{
 			EvalID: l.id(), RunID: l.RunID, Created: l.Created, Task: l.Task, TaskID: l.id(), Description: l.Description,
 			Args: l.Args, ArgsPassed: l.Args, Dataset: dataset{Name: l.Task},
-			Model: provided(l.Model), Sampling: l.Sampling, Packages: l.Versions, Metadata: l.Metadata,
+			Model: provided(l.Model), Sampling: l.Sampling, Packages: l.Versions, Metadata: l.Metadata, Viewer: l.viewer(samples),
 		},
 		Results: results{Total: len(samples) + l.Missing, Scores: []result{}},
 		Stats:   stats{Usage: map[string]usage{}},
 	}
 	for _, figure := range l.Figures {
 		h.Results.Scores = append(h.Results.Scores, figure.result())
+	}
+	if len(l.Figures) > 0 {
+		h.Eval.Headline = headline{l.Figures[0].Name, "mean"}
 	}
 	listed := map[string]bool{}
 	for i, s := range samples {

@@ -73,9 +73,10 @@ type wholeSample struct {
 }
 
 type score struct {
-	Value   float64 `json:"value"`
-	Answer  string  `json:"answer,omitempty"`
-	History nothing `json:"history"`
+	Value       float64 `json:"value"`
+	Answer      string  `json:"answer,omitempty"`
+	Explanation string  `json:"explanation,omitempty"`
+	History     nothing `json:"history"`
 }
 
 type limit struct {
@@ -107,7 +108,9 @@ func (s Sample) convert(log Log) *wholeSample {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Scores)) {
 		whole.Scores[name] = score{Value: s.Scores[name], Answer: s.Answer}
-		t.add(scoreEvent{event: t.event("score"), Score: whole.Scores[name], Scorer: name, Target: s.Target})
+		e := scoreEvent{event: t.event("score"), Score: whole.Scores[name], Scorer: name, Target: s.Target}
+		e.Score.Explanation = name // the viewer does not show an event's scorer
+		t.add(e)
 	}
 	return whole
 }
