@@ -83,8 +83,7 @@ func TestPairingFindsWhatUnpairedSamplesCannot(t *testing.T) {
 }
 
 func TestUnpairedIntervalIsNewcombes(t *testing.T) {
-	// Newcombe's first example, 56/70 less 48/80, is 0.0524 to 0.3339. Our
-	// variance over instances has n-1 where his has n.
+	// Newcombe's first example, 56/70 less 48/80, is 0.0524 to 0.3339.
 	a, b := runIn("a", strings.Repeat("ssssf", 14)), runIn("b", strings.Repeat("sssff", 16))
 	b.Manifest.Settings.Seed = 1
 	if d := compare([]*Run{a, b}).Pairs[0].Tasks[0].Difference; math.Abs(*d.Low-0.0524) > 1e-4 || math.Abs(*d.High-0.3339) > 1e-4 {

@@ -95,7 +95,7 @@ func TestComparisonIntervalsCover(t *testing.T) {
 		"9 tasks, 10 epochs":             {chores: 4, tasks: 9, epochs: 10},
 		"9 tasks, 2 epochs":              {chores: 4, tasks: 9, epochs: 2},
 		"9 tasks, 3 epochs, 30% errors":  {chores: 4, tasks: 9, epochs: 3, errors: 0.3},
-		"9 tasks, 5 epochs, 50% errors":  {chores: 4, tasks: 9, epochs: 5, errors: 0.5},
+		"9 tasks, 10 epochs, 60% errors": {chores: 4, tasks: 9, epochs: 10, errors: 0.6},
 		"9 tasks, 10 epochs, rare":       {chores: 4, tasks: 9, epochs: 10, skill: -2.2},
 		"9 tasks, 10 epochs, other seed": {chores: 4, tasks: 9, epochs: 10, otherSeed: true},
 		"1 task, 10 epochs":              {chores: 1, tasks: 1, epochs: 10},

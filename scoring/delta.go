@@ -83,7 +83,7 @@ func (d *delta) measure(ofA, ofB []episode, pick value, sameSeed bool) bool {
 	}
 	d.A, d.B, d.LeftOutA, d.LeftOutB = estimator(a, pick), estimator(b, pick), len(ofA)-len(a), len(ofB)-len(b)
 	if d.Paired {
-		d.Difference = mean(a, minus(pick, b, func(at Coordinates) Coordinates {
+		d.Difference = paired(a, minus(pick, b, func(at Coordinates) Coordinates {
 			at.Model, at.Prompt = b[0].Model, b[0].Prompt
 			return at
 		}))
@@ -218,7 +218,7 @@ func overItems(differences []float64) *estimate {
 	for i, v := range differences {
 		observations = append(observations, stats.Observation{Value: v, Epoch: i})
 	}
-	e := meanOf(observations)
+	e := meanOf(observations, stats.Mean)
 	if e != nil {
 		e.keepWithinOne()
 	}

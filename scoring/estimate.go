@@ -79,13 +79,20 @@ func rateOf(observations []stats.Observation) *estimate {
 
 // mean estimates a number. A value that the sample missed is taken to lie one
 // unit away: exact for a difference of rates, and a step on a rating scale.
-func mean(episodes []episode, pick value) *estimate { return meanOf(observe(episodes, pick)) }
+func mean(episodes []episode, pick value) *estimate {
+	return meanOf(observe(episodes, pick), stats.Mean)
+}
 
-func meanOf(observations []stats.Observation) *estimate {
+// paired is mean for the values that [minus] gives.
+func paired(episodes []episode, pick value) *estimate {
+	return meanOf(observe(episodes, pick), stats.MeanOfPairs)
+}
+
+func meanOf(observations []stats.Observation, method func([]stats.Observation, float64) (stats.Interval, bool)) *estimate {
 	if observations == nil {
 		return nil
 	}
-	interval, ok := stats.Mean(observations, 1)
+	interval, ok := method(observations, 1)
 	if !ok {
 		return &estimate{Mean: interval.Mean, N: len(observations)}
 	}
@@ -101,8 +108,8 @@ func minus(pick value, others []episode, partner func(Coordinates) Coordinates) 
 		}
 	}
 	return func(e episode) (float64, bool) {
-		other, paired := byPlace[partner(e.Coordinates)]
-		if !paired {
+		other, found := byPlace[partner(e.Coordinates)]
+		if !found {
 			return 0, false
 		}
 		a, hasA := pick(e)

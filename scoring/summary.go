@@ -206,7 +206,7 @@ func summariseTask(episodes, baseline []episode) taskFigures {
 	}
 	t.OverBaseline = map[string]*estimate{}
 	for _, name := range info.Measures {
-		if difference := mean(episodes, minus(metric(name), baseline, partner)); difference != nil {
+		if difference := paired(episodes, minus(metric(name), baseline, partner)); difference != nil {
 			t.OverBaseline[name] = difference
 		}
 	}
@@ -235,7 +235,7 @@ func metrics(episodes []episode) map[string]*estimate {
 func gains(ofModel []episode) (all []gain) {
 	for _, ofFamily := range byFamily(withRole(ofModel, RoleMain)) {
 		elicited := filter(ofFamily, func(e episode) bool { return e.Prompt == agent.StyleElicitation })
-		difference := mean(elicited, minus(success, ofFamily, func(at Coordinates) Coordinates {
+		difference := paired(elicited, minus(success, ofFamily, func(at Coordinates) Coordinates {
 			at.Prompt = agent.StylePlain
 			return at
 		}))

@@ -50,7 +50,21 @@ func Rate(observations []Observation) Interval {
 // it keeps the interval from having no width when all values are alike. It
 // reports false if there are too few instances for an interval.
 func Mean(observations []Observation, unseen float64) (Interval, bool) {
+	return summarise(observations).student(unseen)
+}
+
+// MeanOfPairs is [Mean] for differences, of which errors on either side can
+// leave a cell with far fewer than its chore has instances. So few lie closer to
+// their own mean than the chore's count allows for: each cell is corrected by
+// its own count, and a lone value is measured from the mean of all. Where no
+// pair is missing, the two agree.
+func MeanOfPairs(observations []Observation, unseen float64) (Interval, bool) {
 	s := summarise(observations)
+	s.variance = s.varianceByCell
+	return s.student(unseen)
+}
+
+func (s summary) student(unseen float64) (Interval, bool) {
 	if s.freedom == 0 {
 		return Interval{s.mean, s.mean, s.mean}, false
 	}
@@ -70,6 +84,8 @@ type summary struct {
 	// variance is that of the mean when each chore's instances are resampled
 	// whole. It is the bootstrap's limit, so it needs no random numbers.
 	variance float64
+	// varianceByCell is the same, corrected as [MeanOfPairs] says.
+	varianceByCell float64
 	// trials and instances are Kish's effective counts, allowing for weights.
 	trials, instances float64
 	freedom           float64
@@ -113,17 +129,23 @@ func summarise(observations []Observation) (s summary) {
 	}
 	s.mean /= float64(len(tasks.keys))
 
-	var weights, residuals total[instance]
+	var weights, residuals, corrected total[instance]
 	for _, o := range observations {
 		c := cell{o.Task, o.Cell}
 		weight := 1 / (float64(len(tasks.keys)) * tasks.count[o.Task] * cells.count[c])
 		s.trials += weight * weight
 		weights.add(instance{o.Chore, o.Epoch}, weight)
 		residuals.add(instance{o.Chore, o.Epoch}, weight*(o.Value-cells.sum[c]/cells.count[c]))
+		residual := o.Value - s.mean
+		if n := cells.count[c]; n > 1 {
+			residual = (o.Value - cells.sum[c]/n) * math.Sqrt(n/(n-1))
+		}
+		corrected.add(instance{o.Chore, o.Epoch}, weight*residual)
 	}
 	var chores total[string]
 	for _, i := range weights.keys {
 		s.instances += weights.sum[i] * weights.sum[i]
+		s.varianceByCell += corrected.sum[i] * corrected.sum[i]
 		chores.add(i.chore, residuals.sum[i]*residuals.sum[i])
 	}
 	s.trials, s.instances, s.repeated = 1/s.trials, 1/s.instances, true
