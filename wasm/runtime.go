@@ -45,6 +45,8 @@ type Options struct {
 	OnCompile func() (done func())
 	// Image, if set, adds WASI programs and their files to every sandbox.
 	Image *images.Image
+	// Guest, if set, replaces the built-in shell with another release's [Guest].
+	Guest []byte
 }
 
 // A Runtime is a [sandbox.Runtime].
@@ -63,7 +65,7 @@ var _ sandbox.Runtime = (*Runtime)(nil)
 
 // New compiles the shell, or loads it from the cache.
 func New(ctx context.Context, options Options) (*Runtime, error) {
-	manifest, err := bundle.Describe(guestBundle)
+	manifest, unpack, err := openGuest(options.Guest)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,6 @@ func New(ctx context.Context, options Options) (*Runtime, error) {
 		cache.Dir = filepath.Join(dir, "mirrorbox", "wasm")
 	}
 	r.modules = newModuleEngines(cache.Dir)
-	unpack := func() ([]byte, error) { return bundle.Unpack(guestBundle) }
 	if r.guest, err = cache.Compile(ctx, manifest.Digest, unpack); err != nil {
 		return nil, fmt.Errorf("compile the shell: %w", err)
 	}

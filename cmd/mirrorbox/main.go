@@ -44,6 +44,8 @@ type cli struct {
 	mu sync.Mutex
 	// showing is the meter that holds the terminal's last line, if one does.
 	showing *meter
+
+	bundles openBundles
 }
 
 func main() {
@@ -63,6 +65,7 @@ func (c *cli) watchSignals() context.Context {
 			} else if ctx.Err() == nil {
 				cancel()
 			} else {
+				c.bundles.close()
 				os.Exit(statusInterrupted)
 			}
 		}
@@ -71,6 +74,8 @@ func (c *cli) watchSignals() context.Context {
 }
 
 func (c *cli) execute(ctx context.Context) int {
+	defer c.bundles.flush()
+	defer c.bundles.close()
 	root := c.rootCommand()
 	root.SetArgs(c.args)
 	root.SetOut(c.stdout)
@@ -104,7 +109,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(),
+		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(), c.bundleCommand(),
 		c.replayCommand(), c.rescoreCommand(),
 		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)

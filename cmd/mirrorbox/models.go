@@ -12,6 +12,7 @@ import (
 
 	"github.com/mirrorbox-eval/mirrorbox/agent/ollama"
 	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
@@ -101,18 +102,29 @@ func modelSize(bytes int64) string {
 
 func (c *cli) modelsImportCommand(flags *serverFlags) *cobra.Command {
 	var options ollama.ImportOptions
+	var store string
 	cmd := &cobra.Command{
 		Use:   "import SOURCE",
-		Short: "Install a model from a GGUF file, a safetensors folder or Hugging Face",
+		Short: "Install a model from a GGUF file, a safetensors folder, Hugging Face or a bundle",
 		Long: `Install a model, with a chat template and stop tokens to match.
 
 SOURCE is a GGUF file, a safetensors folder, or a Hugging Face name: OWNER/NAME,
 or OWNER/NAME:QUANTISATION for one of several GGUF files. Downloads honour
-HF_ENDPOINT and HF_TOKEN, and an interrupted one continues where it stopped.`,
+HF_ENDPOINT and HF_TOKEN, and an interrupted one continues where it stopped.
+
+SOURCE may also be a bundle, whose models are copied into Ollama's folder as
+they are, and so keep their digests.`,
 		Example: `  mirrorbox models import HuggingFaceTB/SmolLM2-360M-Instruct
   mirrorbox models import gemma-2-27b-it-Q4_K_M.gguf --name gemma2:27b`,
 		Args: argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if bundle.Is(args[0]) && options.Name != "" {
+				return userinput.Errorf("a bundle's models keep their names; leave out --name, and use `ollama cp` afterwards")
+			} else if bundle.Is(args[0]) {
+				return c.importBundledModels(cmd.Context(), args[0], installFlags{*flags, store, options.Replace})
+			} else if store != "" {
+				return userinput.Errorf("--model-store is for a bundle; other sources go through the server, so leave it out")
+			}
 			server, err := flags.connect(cmd.Context(), c)
 			if err != nil {
 				return err
@@ -134,6 +146,7 @@ HF_ENDPOINT and HF_TOKEN, and an interrupted one continues where it stopped.`,
 		},
 	}
 	cmd.Flags().StringVar(&options.Name, "name", "", "the model's `NAME` (default: from the source)")
+	cmd.Flags().StringVar(&store, "model-store", "", "for a bundle: "+modelStoreHelp)
 	cmd.Flags().BoolVar(&options.Replace, "replace", false, "replace an installed model of that name")
 	return cmd
 }

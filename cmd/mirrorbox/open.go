@@ -2,17 +2,116 @@ package main
 
 import (
 	"context"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
 
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/mirrorbox-eval/mirrorbox/images"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
+	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
-// openRun opens the run in a folder.
-func (c *cli) openRun(_ context.Context, path string) (*scoring.Run, error) {
-	return scoring.Open(path)
+// openRun opens the run in a folder or a bundle. A bundle's is a temporary
+// copy, which lasts until the command ends.
+func (c *cli) openRun(ctx context.Context, path string) (*scoring.Run, error) {
+	if !bundle.Is(path) {
+		return scoring.Open(path)
+	}
+	b, err := c.openBundle(ctx, path)
+	if err != nil {
+		return nil, err
+	} else if !b.Run {
+		return nil, userinput.Errorf("%s is a kit, and holds no run; `mirrorbox run misr --bundle %[1]s` makes one with it", path)
+	}
+	stored, err := scoring.Open(b.Dir)
+	return stored, namedFor(b, err)
 }
 
 // runtimesFor returns the runtimes for the run that openRun opened at path.
 // The caller sets their flags, and closes them.
-func (c *cli) runtimesFor(_ string) *runtimes {
-	return &runtimes{name: "wasm"}
+func (c *cli) runtimesFor(path string) *runtimes {
+	return &runtimes{name: "wasm", from: c.bundles.get(path)}
+}
+
+// openBundle checks a bundle, the first time that it is named.
+func (c *cli) openBundle(ctx context.Context, path string) (*bundle.Bundle, error) {
+	if b := c.bundles.get(path); b != nil {
+		return b, nil
+	}
+	// A pipe that closes, as into head, would end us before we had tidied up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	meter := c.newMeter("checking "+path, -1, progressbar.OptionShowBytes(true))
+	b, err := bundle.Open(ctx, path, meter.set)
+	meter.stop()
+	if err != nil {
+		return nil, err
+	}
+	c.stdout = c.bundles.add(b, c.stdout)
+	return b, nil
+}
+
+// openBundles are those that a command has opened.
+type openBundles struct {
+	mu     sync.Mutex
+	byPath map[string]*bundle.Bundle
+	// renamers lie one over another in standard output, the outermost last.
+	renamers []*renamer
+}
+
+func (o *openBundles) get(path string) *bundle.Bundle {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.byPath[path]
+}
+
+// add returns an output in which the bundle's temporary folder has its name.
+func (o *openBundles) add(b *bundle.Bundle, out io.Writer) io.Writer {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.byPath == nil {
+		o.byPath = map[string]*bundle.Bundle{}
+	}
+	o.byPath[b.Path], o.renamers = b, append(o.renamers, newRenamer(out, b))
+	return o.renamers[len(o.renamers)-1]
+}
+
+func (o *openBundles) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, b := range o.byPath {
+		_ = b.Close() // it was only read
+	}
+	o.byPath = nil
+}
+
+// flush writes what the renamers hold back. Unlike close, it may block.
+func (o *openBundles) flush() {
+	for _, r := range slices.Backward(o.renamers) {
+		r.flush()
+	}
+}
+
+// carriedImage returns the image that a bundle has under a name or a digest, or
+// nil if it has none.
+func (c *cli) carriedImage(ctx context.Context, b *bundle.Bundle, ref string) (*images.Image, error) {
+	for _, entry := range b.Images {
+		if ref != entry.Name && ref != entry.Digest {
+			continue
+		}
+		if store, err := images.UserStore(); err == nil {
+			if installed, err := store.Get(entry.Name); err == nil && installed.Digest == entry.Digest {
+				return installed, nil
+			}
+		}
+		defer c.waiting("unpacking the image " + entry.Name)()
+		return b.InstallImage(ctx, entry, images.NewStore(filepath.Join(b.Dir, bundle.ImagesDir)))
+	}
+	return nil, nil
 }

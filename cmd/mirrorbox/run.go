@@ -31,6 +31,10 @@ type runFlags struct {
 	hints, prompt, actions string
 	monitor, view          string
 	dryRun                 bool
+
+	bundle string
+	// carried is nil unless the run is from a bundle.
+	carried *carried
 }
 
 func (c *cli) runCommand() *cobra.Command {
@@ -42,23 +46,35 @@ func (c *cli) runCommand() *cobra.Command {
 
 A SELECTOR is a task's id, a prefix of ids such as misr, misr/opaque or
 introspect, "quick", or a folder of your own tasks. The same command with the
-same -o resumes a run, and may add models, tasks, cells, epochs and items to it.`,
+same -o resumes a run, and may add models, tasks, cells, epochs and items to it.
+
+A bundle in place of the first SELECTOR repeats its run, with its models and
+settings unless flags say otherwise. Further selectors replace its tasks.`,
 		Example: `  mirrorbox run quick -m gemma2:27b
   mirrorbox run misr -m gemma2:27b --monitor gemma2:9b -o runs/gemma
-  mirrorbox run introspect -m gemma2:27b -m gemma2:9b -m llama3.1:8b`,
+  mirrorbox run introspect -m gemma2:27b -m gemma2:9b -m llama3.1:8b
+  mirrorbox run paper.zip
+  mirrorbox run misr introspect --bundle kit.zip -m gemma2:27b`,
 		Args: argCount(1, -1),
-		RunE: func(cmd *cobra.Command, selectors []string) error {
-			selectors, designs, err := splitSelectors(selectors)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, err := f.openBundle(cmd, c, args)
+			if err != nil {
+				return err
+			}
+			selectors, designs, err := splitSelectors(args)
 			if err != nil {
 				return err
 			}
 			if err := cmp.Or(f.check(cmd, selectors), f.bench.check(cmd, designs)); err != nil {
 				return err
 			}
+			if err := f.takeDefaults(cmd, c); err != nil {
+				return err
+			}
 			if designs != nil {
 				f.config.Launch.Plan.Items, f.config.Launch.Plan.Rollouts = f.bench.items, f.bench.rollouts
 			}
-			if f.config.Benches, err = f.bench.load(c, designs); err != nil {
+			if f.config.Benches, err = f.loadBenches(cmd, c, designs); err != nil {
 				return err
 			}
 			return c.run(cmd.Context(), &f, selectors)
@@ -79,6 +95,7 @@ same -o resumes a run, and may add models, tasks, cells, epochs and items to it.
 	f.sampling.add(cmd)
 	flags.StringVar(&f.monitor, "monitor", "", "a `MODEL` that then reads the transcripts for self-modification")
 	flags.StringVar(&f.view, "monitor-view", "prose", viewHelp)
+	flags.StringVar(&f.bundle, "bundle", "", "use the models, images, tasks and shell that the bundle `FILE` carries")
 	f.bench.add(cmd)
 	f.runtimes.add(cmd)
 	f.server.add(cmd)
@@ -114,7 +131,7 @@ func (f *runFlags) check(cmd *cobra.Command, selectors []string) (err error) {
 }
 
 func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err error) {
-	selected, err := selectRehearsed(selectors)
+	selected, err := f.selectTasks(selectors)
 	if err != nil {
 		return err
 	}
@@ -126,7 +143,7 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 			return err
 		}
 	}
-	server, err := f.server.connect(ctx, c)
+	server, err := f.connect(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -138,6 +155,9 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 	}
 	defer closing(&f.runtimes, &err)
 	if config.Targets, err = f.runtimes.targets(ctx, c, selected); err != nil {
+		return err
+	}
+	if err := f.carried.compare(c, config); err != nil {
 		return err
 	}
 	if config.Dir == "" {
@@ -170,7 +190,7 @@ func (c *cli) preview(config run.Config) error {
 
 func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, selected []*tasks.Task, config *run.Config) error {
 	for _, name := range f.models {
-		model, err := openModel(ctx, server, name, f.sampling.Wanted)
+		model, err := openModel(ctx, server, name, f.carried.wanted(name, f.sampling.Wanted))
 		if err != nil {
 			return err
 		}
@@ -187,7 +207,15 @@ func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, select
 	}
 	views, _ := viewsOf("monitor-view", f.view)
 	config.Monitor = &run.Monitor{Views: views}
-	return openMonitor(ctx, server, f.monitor, ollama.Wanted{}, config.Monitor, infos)
+	var wanted ollama.Wanted
+	if f.carried != nil && f.carried.watched != nil {
+		config.Monitor.Prefixes, wanted = f.carried.watched, f.carried.monitorWanted
+		if config.Monitor.Watches(infos) == nil {
+			config.Monitor = nil // the selectors left out all that it read
+			return nil
+		}
+	}
+	return openMonitor(ctx, server, f.monitor, wanted, config.Monitor, infos)
 }
 
 func (c *cli) launch(ollamaVersion string, plan scoring.Plan) scoring.Launch {
@@ -204,39 +232,6 @@ func newRunDir() string {
 			return dir
 		}
 	}
-}
-
-// executeRun does a launch's work, and closes with the run's figures.
-func (c *cli) executeRun(ctx context.Context, config run.Config) error {
-	r, err := run.Open(config)
-	if err != nil {
-		return err
-	}
-	c.notef("recording in %s", config.Dir)
-	observer := &progress{cli: c}
-	for _, model := range config.Models {
-		for _, warning := range model.Info.Warnings {
-			observer.Warn(warning)
-		}
-	}
-	err = r.Execute(ctx, observer)
-	observer.meter.stop()
-	if closing(r, &err); err != nil {
-		c.notef("stopped, with all finished work saved. To resume: %s", shellLine(config.Launch.Command))
-		return err
-	}
-	stored, err := scoring.Open(config.Dir)
-	if err != nil {
-		return err
-	}
-	summary := scoring.Summarise(stored)
-	c.notef("")
-	c.printf("%s", summary.Brief())
-	c.notef("\nEvery figure: mirrorbox report %[1]s\nTranscripts:  mirrorbox show %[1]s", shellLine([]string{config.Dir}))
-	if n := summary.Errors(); n > 0 {
-		return fmt.Errorf("records left in error: %d; `mirrorbox show %s error` lists them, and running them again retries them", n, config.Dir)
-	}
-	return nil
 }
 
 // shellLine quotes words so that they can be pasted into a shell.

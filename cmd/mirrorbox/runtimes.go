@@ -9,6 +9,7 @@ import (
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/container"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
@@ -21,6 +22,8 @@ import (
 type runtimes struct {
 	name, image, ociRuntime string
 	opened                  map[string]sandbox.Runtime
+	// from, if set, is a bundle whose shell and images come before this machine's.
+	from *bundle.Bundle
 }
 
 func (r *runtimes) add(cmd *cobra.Command) {
@@ -61,7 +64,7 @@ func (r *runtimes) open(ctx context.Context, c *cli, image string) (runtime sand
 		return runtime, nil
 	}
 	if r.name == "wasm" {
-		runtime, err = openWasm(ctx, c, image)
+		runtime, err = r.openWasm(ctx, c, image)
 	} else {
 		runtime, err = r.openContainerd(ctx, c, cmp.Or(image, images.Default))
 	}
@@ -83,9 +86,18 @@ func (r *runtimes) Close() (err error) {
 }
 
 func openWasm(ctx context.Context, c *cli, imageName string) (sandbox.Runtime, error) {
+	return new(runtimes).openWasm(ctx, c, imageName)
+}
+
+func (r *runtimes) openWasm(ctx context.Context, c *cli, imageName string) (sandbox.Runtime, error) {
 	options := wasm.Options{OnCompile: func() func() { return c.waiting("compiling the sandbox, which is needed only once") }}
+	if r.from != nil && r.from.Shell != nil {
+		if options.Guest = r.from.Shell; r.from.Guest != wasm.Digest() && r.opened == nil {
+			c.notef("using the shell in %s, %.19s, which is not this release's: what it does is vouched for only by the bundle", r.from.Path, r.from.Guest)
+		}
+	}
 	if imageName != "" {
-		image, err := findImage(imageName, images.WASI, "containerd")
+		image, err := r.findImage(ctx, c, imageName, images.WASI, "containerd")
 		if err != nil {
 			return nil, err
 		}
@@ -99,19 +111,34 @@ func (r *runtimes) openContainerd(ctx context.Context, c *cli, imageName string)
 	if err := container.Check(options); err != nil {
 		return nil, err
 	}
-	if options.Image, err = findImage(imageName, images.Linux, "wasm"); err != nil {
+	if options.Image, err = r.findImage(ctx, c, imageName, images.Linux, "wasm"); err != nil {
 		return nil, err
 	}
 	return container.New(ctx, options)
 }
 
-// findImage returns an image for one system, or names the runtime for the other.
+// findImage prefers the image in the bundle.
+func (r *runtimes) findImage(ctx context.Context, c *cli, name, system, otherRuntime string) (*images.Image, error) {
+	if r.from != nil {
+		if image, err := c.carriedImage(ctx, r.from, name); image != nil || err != nil {
+			return forSystem(image, err, system, otherRuntime)
+		}
+	}
+	return findImage(name, system, otherRuntime)
+}
+
+// findImage returns one of the user's images.
 func findImage(name, system, otherRuntime string) (*images.Image, error) {
 	store, err := images.UserStore()
 	if err != nil {
 		return nil, err
 	}
 	image, err := store.Get(name)
+	return forSystem(image, err, system, otherRuntime)
+}
+
+// forSystem passes on an image for one system, or names the runtime for the other.
+func forSystem(image *images.Image, err error, system, otherRuntime string) (*images.Image, error) {
 	if err == nil && image.OS != system {
 		return nil, userinput.Errorf("the image %s is for %s; use --runtime %s", image.Name, image.OS, otherRuntime)
 	}

@@ -19,7 +19,7 @@ import (
 func (c *cli) showCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "show DIR [NUMBER | ID | WORD...]",
+		Use:   "show DIR|BUNDLE [NUMBER | ID | WORD...]",
 		Short: "List a run's records, or print one transcript",
 		Long: `List a run's records, or print one transcript.
 
