@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
 // Format is the version of the format that Write writes.
@@ -80,9 +82,12 @@ func Is(path string) bool {
 
 // IsUnzipped reports whether dir is a bundle that has been unzipped.
 func IsUnzipped(dir string) bool {
-	_, noManifest := os.Lstat(filepath.Join(dir, ManifestFile))
-	_, noSums := os.Lstat(filepath.Join(dir, sumsFile))
-	return noManifest == nil && noSums == nil
+	has := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	// A folder of tasks may have a bundle.json of its own.
+	return has(ManifestFile) && (has(sumsFile) || has(scoring.ManifestFile))
 }
 
 // safeName reports whether a name stays inside the bundle on every system, and

@@ -92,7 +92,7 @@ func (b *Bundle) readManifest() error {
 	if json.Unmarshal(data, &version) == nil && version.Format > Format {
 		return userinput.Errorf("%s is a bundle of format %d, and this mirrorbox reads up to %d; use a newer release", b.Path, version.Format, Format)
 	}
-	if err := b.readSums(); err != nil {
+	if err := cmp.Or(b.readSums(), b.checkPaths()); err != nil {
 		return err
 	}
 	if data, err = b.ReadFile(ManifestFile); err != nil {
@@ -110,7 +110,7 @@ func (b *Bundle) readManifest() error {
 			return errMissing(name)
 		}
 	}
-	return b.checkPaths()
+	return nil
 }
 
 // promised lists the members that the manifest says are there.
