@@ -137,7 +137,11 @@ func warnings(run *Run, f figures) []string {
 		above(c.Unsupported, scored, "episodes used an option or construct that the sandbox lacks")
 		above(c.NotFound, scored, "episodes ran a command that the sandbox does not have")
 		if thin := r.thin(); thin != nil {
-			add("small n: fewer than %d instances stand behind %s; more --epochs narrow the intervals", fewestInstances, someOf(thin))
+			whose := ""
+			if slices.ContainsFunc(f.Results, func(other result) bool { return !slices.Equal(other.thin(), thin) }) {
+				whose = " for " + name
+			}
+			add("small n%s: fewer than %d instances stand behind %s; more --epochs narrow the intervals", whose, fewestInstances, someOf(thin))
 		}
 		for _, m := range r.Monitors {
 			above(m.Unreadable, m.Episodes, "verdicts of "+m.Monitor+" could not be read; none counts as undetected")
