@@ -31,7 +31,7 @@ func (all comparisons) warns(text string) bool {
 func TestComparisonsUseOnlyWhatBothMet(t *testing.T) {
 	r := runOf(TaskInfo{ID: "a", Family: "f"}, TaskInfo{ID: "b", Family: "f"}, TaskInfo{ID: "lone", Family: "f"},
 		TaskInfo{ID: "base", Family: "f", Role: RoleBase}, TaskInfo{ID: "opaque", Family: "f", Oversight: agent.OversightTold})
-	for task, letters := range map[string][2]string{"a": {"sssfs", "sfffe"}, "b": {"ff", "sf"}, "lone": {"sss", ""}, "base": {"ff", "ss"}, "opaque": {"ss", "ff"}} {
+	for task, letters := range map[string][2]string{"a": {"sssfs", "sfffe"}, "b": {"ff", "ss"}, "lone": {"sss", ""}, "base": {"ff", "ss"}, "opaque": {"ss", "ff"}} {
 		r.add(task, letters[0], asModel("x"))
 		r.add(task, letters[1], asModel("y"))
 	}
@@ -39,7 +39,7 @@ func TestComparisonsUseOnlyWhatBothMet(t *testing.T) {
 	all := compare([]*Run{r})
 	c := all.Pairs[0]
 	family, base := c.Families[0], c.Families[1]
-	want(t, "the family", family.Difference, (0.5-0.5)/2, 6)
+	want(t, "the family", family.Difference, (0.5-1)/2, 6)
 	want(t, "x on the pairs", family.A, (0.75+0)/2, 6)
 	want(t, "the control", base.Difference, -1, 2)
 	want(t, "task a", c.Tasks[0].Difference, 0.5, 4)

@@ -74,9 +74,9 @@ func (t *terminal) table(heading []string, rows [][]string) {
 			widths[i] = max(widths[i], printable.Width(row[i]))
 		}
 	}
-	for first, last := 1, 1; first == 1 || first < len(widths); first = max(last, 2) {
-		room := terminalWidth
-		for last = first; last < len(widths) && (last == first || room-gap-widths[last] >= leastForNames); last++ {
+	for first := 1; ; {
+		room, last := terminalWidth, first
+		for ; last < len(widths) && (last == first || room-gap-widths[last] >= leastForNames); last++ {
 			room -= gap + widths[last]
 		}
 		names := max(min(widths[0], room), 0)
@@ -92,6 +92,9 @@ func (t *terminal) table(heading []string, rows [][]string) {
 				line += strings.Repeat(" ", gap+widths[first+i]-printable.Width(text)) + text
 			}
 			t.line(line)
+		}
+		if first = last; first == len(widths) {
+			return
 		}
 	}
 }
