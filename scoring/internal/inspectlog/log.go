@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // signature is the comment of every member that we write. The archive itself
@@ -110,6 +112,15 @@ func (l Log) Write(dir string, count int, sample func(int) (Sample, error)) (err
 
 func (l Log) writeArchive(w io.Writer, count int, sample func(int) (Sample, error)) error {
 	archive := zip.NewWriter(w)
+	// Compressing is most of the work, and this is the faster implementation.
+	compressor, err := flate.NewWriter(nil, flate.DefaultCompression)
+	if err != nil {
+		return err
+	}
+	archive.RegisterCompressor(zip.Deflate, func(member io.Writer) (io.WriteCloser, error) {
+		compressor.Reset(member)
+		return compressor, nil
+	})
 	add := func(name string, value any) error {
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Comment: signature, Method: zip.Deflate, Modified: l.Created.UTC()})
 		if err != nil {
