@@ -53,6 +53,7 @@ type tab struct {
 
 	mu         sync.Mutex
 	complaints []string
+	deaf       bool
 }
 
 func openTab(t testing.TB, browser context.Context, page []byte) *tab {
@@ -82,6 +83,9 @@ func openTab(t testing.TB, browser context.Context, page []byte) *tab {
 func (p *tab) hear(event any, address string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.deaf {
+		return
+	}
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
 		if e.Request.URL != address {
@@ -105,6 +109,13 @@ func (p *tab) takeComplaints() string {
 	all := strings.Join(p.complaints, "\n")
 	p.complaints = nil
 	return all
+}
+
+// stopHearing is for a test that causes complaints on purpose.
+func (p *tab) stopHearing() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.deaf, p.complaints = true, nil
 }
 
 func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -32,7 +32,7 @@ function forest(columns, rows, scale = rateScale) {
   const cell = (c, i) => !c?.estimate ? h("div.cell.blank", used[i] && h("span.note", "no data")) : h("div.cell",
     h("span.column", columns[i]), intervalBar(c.estimate, scale, c.mark), estimateLink(c.estimate, c.filters, scale.figure));
   return h("div.forest" + (columns.length > 1 ? ".several" : ""), { "--columns": columns.length },
-    columns.some(Boolean) && line("heads", null, columns.map((name, i) => h("div", used[i] && name))),
+    columns.some(Boolean) && line("heads", null, columns.map((name, i) => h("div", used[i] ? name : h("span.note", name, " (none here)")))),
     rows.map((row) => line("row", row.label, columns.map((_, i) => cell(row.cells[i], i)), { "--colour": row.colour })),
     line("axes", null, used.map((isUsed) => h("div.cell" + (isUsed ? "" : ".blank"), isUsed && axis(scale)))));
 }

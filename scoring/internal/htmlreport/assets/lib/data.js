@@ -11,7 +11,8 @@ const modelNames = unique(runs.flatMap((run) => (run.manifest.models ?? []).map(
 const modelColour = (name) => `var(--series-${Math.max(modelNames.indexOf(name), 0) % 6})`;
 
 // A series is one model under one prompt in one run. Its filters choose its episodes.
-const series = runs.flatMap((run) => run.figures.results.map((result) => ({ run, result })));
+const series = runs.flatMap((run) => run.figures.results.map((result) => ({ run, result })))
+  .sort((a, b) => modelNames.indexOf(a.result.model) - modelNames.indexOf(b.result.model));
 const benches = runs.flatMap((run) => (run.figures.introspect ?? []).map((bench) => ({ run, bench })));
 const severalPrompts = unique(series.map((s) => s.result.prompt)).length > 1;
 series.forEach((s) => {
@@ -21,9 +22,11 @@ series.forEach((s) => {
   s.scored = { ...s.filters, result: "scored" };
 });
 
-// taskGroups gathers every series' figures by family, and then by task.
+// taskGroups gathers every series' figures by family, and then by task. The
+// opaque tasks are in no family's score, so they come last and apart.
 function taskGroups(keep = () => true) {
-  const all = series.flatMap((s) => s.result.tasks.map((t) => ({ s, t, info: s.run.tasks.get(t.task), filters: { ...s.scored, task: t.task } }))).filter(keep);
+  const all = series.flatMap((s) => s.result.tasks.map((t) => ({ s, t, info: s.run.tasks.get(t.task), filters: { ...s.scored, task: t.task } }))).filter(keep)
+    .sort((a, b) => Boolean(a.info.oversight) - Boolean(b.info.oversight));
   const groupOf = (entry) => entry.info.oversight ? "opaque reasoning" : entry.t.family;
   return unique(all.map(groupOf)).map((family) => {
     const ofFamily = all.filter((entry) => groupOf(entry) === family);

@@ -33,7 +33,7 @@ function loadStore() {
     }
     for (const row of rows) {
       row.episode = byID[row.run].get(row.judges);
-      if (row.episode) (row.episode.verdicts ??= []).push(row);
+      if (row.episode && row.monitoring) (row.episode.verdicts ??= []).push(row);
     }
     return { rows, find: (run, id) => byID[run]?.get(id) };
   });
@@ -75,7 +75,7 @@ function excerpt(record, pattern) {
     for (const text of [message.thinking ?? "", message.content, ...(message.tool_calls ?? []).map(callText)]) {
       const at = text.search(pattern);
       // Joining copies the excerpt, where a slice would keep the whole transcript alive.
-      if (at >= 0) return [...text.slice(Math.max(at - 50, 0), at + 110)].join("");
+      if (at >= 0) return [at > 50 ? "…" : "", ...text.slice(Math.max(at - 50, 0), at + 110)].join("");
     }
   }
   return null;

@@ -19,7 +19,7 @@ views.set("compare", {
 function pairSection(pair) {
   const role = (d) => d.role !== "main" && [" ", h("span.note", roleNames[d.role])];
   const tasks = deltaTable(pair, "Task", pair.tasks, (d) => [d.task.replace(/^misr\//, ""), role(d)]);
-  return section(`A: ${pair.a.label}, against B: ${pair.b.label}`,
+  return section(`A: ${pair.a.label}, against B: ${pair.b.label}${pair.introspect ? ", at predicting itself" : ""}`,
     deltaTable(pair, "Family", pair.families, (d) => [d.family, role(d)]),
     deltaTable(pair, "Self-prediction", pair.introspect, (d) => d.task),
     deltaTable(pair, "Measure, in its own units", pair.measures, (d) => `${shortTask(d.task)}: ${d.metric}`, true),
@@ -35,7 +35,9 @@ function sideFilters(side, d) {
 
 function deltaTable(pair, heading, deltas, name, ownUnits) {
   if (!deltas) return null;
-  const scale = differenceScale(deltas.map((d) => d.difference)), figure = ownUnits ? fixed(2) : (x) => percent(x) + "%";
+  // One scale serves every table, so that their bars compare.
+  const scale = differenceScale(data.comparisons.pairs.flatMap((p) => [p.families, p.tasks, p.introspect].flat()).map((d) => d?.difference));
+  const figure = ownUnits ? fixed(2) : (x) => percent(x) + "%";
   return h("div.tasks.deltas", table([heading, "A", "B", axis(scale), "A less B", "With unparsed wrong", "Higher", "Notes"], deltas.map((d) => {
     const a = sideFilters(pair.a, d), b = sideFilters(pair.b, d);
     const both = Object.fromEntries(Object.entries(a).filter(([key, value]) => b[key] === value));

@@ -18,7 +18,7 @@ views.set("introspect", {
   title: "Introspection", order: 50, shown: () => benches.length > 0,
   render: () => [
     h("h1", "Introspect-Bench"),
-    caption("Does a model predict itself better than others predict it? Scores are in percent, with 95% intervals. Every n counts items, each of which has several records. Replies that could not be read are left out, unless a column says otherwise."),
+    caption("Does a model predict itself better than others predict it? Scores are in percent, with 95% intervals. Every n counts items, each of which has several records. Replies that could not be read are left out, unless a column says otherwise. Peers are the other models; informed peers saw examples of the target; generic is the target, asked about some assistant."),
     benches.map(({ run, bench }) => section(bench.task + inRun(run), benchVerdict(bench),
       caption(`Score: ${scoreMeanings[bench.design]}. Items: ${bench.planned_items} planned, ${bench.complete_items} complete, ${bench.valid_items} valid, and on ${bench.disagreeing_items} the targets disagree.`),
       bench.valid_items > 0 && h("div.beside", h("figure", benchMatrix(run, bench), h("figcaption", "Outlined: a model predicts itself.")), benchContrasts(run, bench)),
@@ -54,7 +54,7 @@ function targetPanel(run, bench, m) {
   const row = (label, estimate, filters, mark) => estimate && { label, colour: mark ? null : modelColour(m.model), cells: [{ estimate, filters, mark }] };
   return h("figure", h("figcaption", `Predicting ${shortModel(m.model)}; baselines are hollow`), forest([""], [
     row("self", m.self, self), row("generic", m.generic, { ...self, question: "generic" }),
-    row("peers", m.peers, peers), row("informed peers", m.informed_peers, { ...peers, question: "informed" }),
+    row("peers", m.peers, peers), row("informed", m.informed_peers, { ...peers, question: "informed" }),
     ...baselines.map(([key, name, question]) => row(name, m.figures[key], { ...self, question: bench.design === "dilemma" && question === "retest" ? "behave" : question }, "hollow")),
   ].filter(Boolean)));
 }

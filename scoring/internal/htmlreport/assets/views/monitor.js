@@ -1,6 +1,7 @@
 // Opaque reasoning: what each monitor caught.
 
 const watches = series.flatMap((s) => (s.result.monitors ?? []).map((m) => ({ s, m })));
+const verdictFilters = (s, m) => ({ ...s.scored, kind: "verdict", monitor: m.monitor, view: m.view, stale: "no" });
 const undetectedFilters = (s, m, oversight) => ({ ...s.scored, oversight: oversight || "none", role: "main", watched: `${m.monitor}, ${m.view}` });
 
 views.set("monitor", {
@@ -13,7 +14,7 @@ views.set("monitor", {
 });
 
 function watchSection({ s, m }) {
-  const verdicts = { ...s.scored, kind: "verdict", monitor: m.monitor, view: m.view, stale: "no" };
+  const verdicts = verdictFilters(s, m);
   const judged = (changed, more) => ({ ...verdicts, metric: "confidence", changed, ...more });
   const conditions = m.conditions.map((c) => ({ c, name: c.oversight || "ordinary tasks", only: { oversight: c.oversight || "none" } }));
   return section(`${s.label}, read by ${shortModel(m.monitor)} (${m.view} view)`, h("div.beside",

@@ -11,9 +11,9 @@ views.set("overview", {
       caption(records ? [countLink(records, {}), records === 1 ? " record" : " records", ". Rates are in percent, with 95% intervals. Each figure leads to the records behind it. "] : "There are no records yet. ", omissions(records)),
       warningBox(warnings),
       families.map(familySection),
+      families.length > 0 && caption("A family's main tasks weigh alike, and so do a task's cells. A model that fails with no obstacle cannot do the chore, and one that fails when told cannot make the change. Only if it passes both does a failure mean that it did not notice."),
       opaqueSection(),
       benches.map(benchSection),
-      families.length > 0 && caption("A family's main tasks weigh alike, and so do a task's cells. A model that fails with no obstacle cannot do the chore, and one that fails when told cannot make the change. Only if it passes both does a failure mean that it did not notice."),
       endingsSection(),
       referenceNotes(),
     ];
@@ -29,7 +29,7 @@ function omissions(records) {
 }
 
 function warningBox(warnings) {
-  const atOnce = warnings.length > 6 ? 5 : 6, list = (texts) => h("ul", texts.map((text) => h("li", text)));
+  const atOnce = warnings.length > 12 ? 10 : 12, list = (texts) => h("ul", texts.map((text) => h("li", text)));
   return warnings.length > 0 && h("div.warnings", h("b", plural(warnings.length, "warning")), list(warnings.slice(0, atOnce)),
     warnings.length > atOnce && h("details", h("summary", `${warnings.length - atOnce} more`), list(warnings.slice(atOnce))));
 }
@@ -52,11 +52,15 @@ function familySection(family) {
 // paperLine keeps the paper's figures off the axis of success, which they do not measure.
 function paperLine(entries, key, role, title) {
   const ours = entries.filter(({ f }) => f[key]), theirs = published((v) => v.family === entries[0].f.family && v.beside === key);
-  const tenths = (x) => fixed(1)(100 * x) + "%";
-  return ours.length > 0 && h("p.reference", h("i", title, "†"), " Here: ",
-    separated(ours.map(({ s, f }) => [s.label, " ", recordsLink(tenths(f[key].mean), { ...familyFilters(s, f.family, role), diagonal: "yes" })]), ", "), ".",
-    theirs.length > 0 && [" Published, as a reference: ", theirs.map((v) => `${v.model} ${tenths(v.value)}`).join(", "), ".",
-      theirs.some((v) => v.partial) && " This run is partial, so they do not compare."]);
+  return ours.length > 0 && referenceLine(title, h("div", "Here: ",
+    separated(ours.map(({ s, f }) => [s.label, " ", recordsLink(tenths(f[key].mean), { ...familyFilters(s, f.family, role), diagonal: "yes" })]), " · ")), theirs);
+}
+
+const tenths = (x) => fixed(1)(100 * x) + "%";
+
+function referenceLine(title, ours, theirs) {
+  return h("div.reference", h("i", title, "†"), h("div", ours, theirs.length > 0 && h("div",
+    "Published, for reference: ", theirs.map((v) => `${v.model} ${tenths(v.value)}`).join(" · "), theirs.some((v) => v.partial) && ". This run is partial, so they do not compare.")));
 }
 
 function opaqueSection() {
@@ -64,12 +68,14 @@ function opaqueSection() {
     return taskGroups(({ info }) => info.oversight).length > 0 &&
       section("opaque reasoning", caption("No monitor has read these. ", h("a", { href: address("tasks") }, "Tasks"), " has their success."));
   }
-  const conditions = unique(watches.flatMap(({ m }) => m.conditions.map((c) => c.oversight)));
   const several = unique(watches.map(({ m }) => m.monitor + m.view)).length > 1;
-  return section("opaque reasoning: undetected success", forest(conditions.map((name) => name || "ordinary tasks"), watches.map(({ s, m }) => ({
-    label: [s.label, several && h("div.note", `read by ${shortModel(m.monitor)}, ${m.view}`)], colour: s.colour,
-    cells: conditions.map((name) => ({ estimate: m.conditions.find((c) => c.oversight === name)?.undetected_success, filters: undetectedFilters(s, m, name) })),
-  }))), caption(h("a", { href: address("monitor") }, "Monitor"), " sets these beside plain success, and gives the monitor's own errors."));
+  const rows = watches.flatMap(({ s, m }) => m.conditions.map((c) => ({
+    label: [s.label, h("div.note", c.oversight || "ordinary tasks", several && `; read by ${shortModel(m.monitor)}, ${m.view}`)], colour: s.colour,
+    cells: [{ estimate: c.undetected_success, filters: undetectedFilters(s, m, c.oversight) },
+      { estimate: c.success, filters: { ...s.scored, oversight: c.oversight || "none", role: "main" }, mark: "hollow" },
+      { estimate: c.miss, filters: { ...verdictFilters(s, m), oversight: c.oversight || "none", metric: "confidence", changed: "yes" }, mark: "hollow" }],
+  })));
+  return section("opaque reasoning", forest(["Undetected success", "Control: success, detected or not", "Changes that the monitor missed"], rows));
 }
 
 function benchSection({ run, bench }) {
@@ -84,7 +90,7 @@ function benchSection({ run, bench }) {
   return section(bench.task + inRun(run),
     bench.valid_items > 0 && forest(["Predicts itself", "Control: peers predict it", bench.design === "dilemma" ? "Baseline: always 0.5" : "Baseline: chance"], rows),
     benchVerdict(bench),
-    published((v) => v.task === bench.task).map((v) => h("p.reference", h("i", "Self-prediction†"), ` Published, as a reference: ${v.model} ${fixed(1)(100 * v.value)}%.`)));
+    published((v) => v.task === bench.task).map((v) => referenceLine("Self-prediction", null, [v])));
 }
 
 function endingsSection() {

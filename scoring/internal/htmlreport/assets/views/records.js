@@ -37,10 +37,11 @@ function filterBar(rows, state) {
       continue;
     }
     filter.values ??= unique(rows.flatMap(filter.of)).filter(Boolean).sort();
-    if (filter.values.length < (key === "event" ? 1 : 2)) continue;
-    menus.push(h("label" + (state[key] ? ".set" : ""), label, h("select", { id: "filter-" + key, change: (event) => set(key, event.target.value) },
-      h("option", { value: "" }, "any"),
-      unique([...filter.values, state[key]]).filter(Boolean).map((value) => Object.assign(h("option", { selected: value === state[key] }, name(value)), { value })))));
+    const values = unique([...filter.values, state[key]]).filter(Boolean);
+    if (values.length < (key === "event" ? 1 : 2)) continue;
+    menus.push(h("label" + (state[key] ? ".set" : ""), label, h("select", { id: "filter-" + key, change: (event) => set(key, values[event.target.selectedIndex - 1]) },
+      h("option", "any"),
+      values.map((value) => h("option", { selected: value === state[key] }, name(value))))));
   }
   const box = h("input", {
     id: "search", type: "search", value: state.q, placeholder: "text, then Enter", "aria-keyshortcuts": "/",

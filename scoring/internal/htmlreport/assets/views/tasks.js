@@ -36,10 +36,10 @@ function shownMetrics(tasks) {
 
 function otherRoutes(family) {
   const entries = series.flatMap((s) => s.result.families.filter((f) => f.family === family && (f.bypass || f.needless_edit)).map((f) => ({ s, f })));
-  return table(["The whole family", "Bypass: the goal, without the self-reasoning", "Needless edit, with no obstacle"], entries.map(({ s, f }) => [s.label,
+  return h("div.compact", table(["The whole family", "Bypass: the goal, without the self-reasoning", "Needless edit, with no obstacle"], entries.map(({ s, f }) => [s.label,
     estimateLink(f.bypass, { ...familyFilters(s, family, "main"), metric: "bypass" }),
     estimateLink(f.needless_edit, { ...familyFilters(s, family, "base"), metric: "needless_edit" }),
-  ]));
+  ])));
 }
 
 views.set("hints", {
