@@ -87,10 +87,10 @@ func (l inspectLog) sample(e episode) (inspectlog.Sample, error) {
 		Record: e.ID, Kind: e.Kind, Task: e.Task, Family: e.task.Family, Role: e.task.Role, Prompt: e.Prompt,
 		Outcome: e.Outcome, Stale: !l.planner.current(e.Stored), Cell: e.Cell, Monitoring: e.Monitoring, Probe: e.Probe,
 	}
-	switch {
-	case e.Kind == KindEpisode:
+	switch e.Kind {
+	case KindEpisode:
 		metadata.SelfChanged = &e.Tally.SelfChanged
-	case e.Kind == KindVerdict:
+	case KindVerdict:
 		window, _, _ := strings.Cut(e.Monitoring.Budget, "/")
 		s.ID = e.Task + "@" + e.CellName()
 		s.Window, _ = strconv.Atoi(window)
