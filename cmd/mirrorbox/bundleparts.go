@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,25 +34,7 @@ func (p *packing) addRun(ctx context.Context, path, staging string) error {
 	if err := cmp.Or(p.addRunsGuest(stored.Manifest), p.addRunsImages(ctx, stored.Manifest), p.addRunsModels(stored.Manifest)); err != nil {
 		return err
 	}
-	if err := writePortablePage(filepath.Join(staging, reportFile), *stored); err != nil {
-		return err
-	}
-	p.AddRecords(stored)
-	return p.AddTasks(sources, staging)
-}
-
-// writePortablePage writes a report that calls its run ".", as the guide does,
-// so that a bundle's bytes do not depend on where the folder was.
-func writePortablePage(path string, stored scoring.Run) (err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return err
-	}
-	back, err := os.Getwd()
-	if err := cmp.Or(err, os.Chdir(stored.Dir)); err != nil {
-		return err
-	}
-	stored.Dir = "."
-	return cmp.Or(writePage(path, &stored), os.Chdir(back))
+	return cmp.Or(p.AddRun(stored, staging), p.AddTasks(sources, staging))
 }
 
 func (p *packing) addRunsGuest(m scoring.Manifest) error {

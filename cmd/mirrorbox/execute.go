@@ -14,7 +14,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
-const reportFile = "report.html"
+const reportFile = bundle.ReportFile
 
 // executeRun does a launch's work, and closes with the run's figures.
 func (c *cli) executeRun(ctx context.Context, config run.Config) error {
@@ -70,13 +70,9 @@ func (c *cli) executeRun(ctx context.Context, config run.Config) error {
 func (c *cli) writeReportPage(stored *scoring.Run) error {
 	defer c.newMeter("writing the report", -1).stop()
 	path := filepath.Join(stored.Dir, reportFile)
-	if err := writePage(path, stored); err != nil {
+	if err := atomicfile.Write(path, func(w io.Writer) error { return scoring.WriteReport(w, "html", stored) }); err != nil {
 		_ = os.Remove(path)
 		return fmt.Errorf("cannot write %s (%w); the records are safe, and `mirrorbox report --format html` writes it elsewhere", path, err)
 	}
 	return nil
-}
-
-func writePage(path string, stored *scoring.Run) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return scoring.WriteReport(w, "html", stored) })
 }

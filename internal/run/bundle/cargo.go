@@ -1,10 +1,13 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,8 +19,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/wasm"
 )
 
-// AddTasks adds tasks by way of a folder, which must last until Save. What the
-// folder holds already is added too.
+// AddTasks adds tasks by way of a folder, which must last until Save.
 func (c *Contents) AddTasks(sources run.Sources, staging string) error {
 	for _, task := range sources.Tasks {
 		c.Manifest.Tasks = append(c.Manifest.Tasks, task.Info().ID)
@@ -25,10 +27,11 @@ func (c *Contents) AddTasks(sources run.Sources, staging string) error {
 	for _, bench := range sources.Benches {
 		c.Manifest.Tasks = append(c.Manifest.Tasks, bench.Info().ID)
 	}
-	if err := sources.Save(staging); err != nil {
+	dir := filepath.Join(staging, "sources")
+	if err := cmp.Or(os.Mkdir(dir, 0o755), sources.Save(dir)); err != nil {
 		return err
 	}
-	return c.addTree(staging)
+	return c.addTree(dir)
 }
 
 // Sources loads the bundle's tasks.

@@ -32,12 +32,14 @@ type Bundle struct {
 	// Path is the bundle as the user named it.
 	Path string
 	// Dir is a temporary copy of its run folder and tasks, which Close removes.
+	// It has the bundle's own name, which is what a report calls the run.
 	Dir string
 	// Shell is the guest, for [wasm.Options], if it has one.
 	Shell []byte
 	// StoredModels are Models, ready to be installed.
 	StoredModels []*modelstore.Model
 
+	temp   string
 	source source
 	sums   map[string]string
 }
@@ -54,9 +56,11 @@ func Open(ctx context.Context, path string, progress func(done int64)) (*Bundle,
 	if err := b.readManifest(); err != nil {
 		return nil, errors.Join(b.refusal(err), b.Close())
 	}
-	if b.Dir, err = os.MkdirTemp("", "mirrorbox-bundle-"); err != nil {
+	if b.temp, err = os.MkdirTemp("", "mirrorbox-bundle-"); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot unpack %s (%w); set TMPDIR to a folder with room", path, err), b.Close())
 	}
+	absolute, _ := filepath.Abs(path) // "." has a name too
+	b.Dir = filepath.Join(b.temp, filepath.Base(absolute))
 	if err := b.unpack(&tally{ctx: ctx, report: progress}); err != nil {
 		return nil, errors.Join(cmp.Or(ctx.Err(), b.refusal(err)), b.Close())
 	}
@@ -64,7 +68,7 @@ func Open(ctx context.Context, path string, progress func(done int64)) (*Bundle,
 }
 
 // Close removes Dir.
-func (b *Bundle) Close() error { return errors.Join(os.RemoveAll(b.Dir), b.source.Close()) }
+func (b *Bundle) Close() error { return errors.Join(os.RemoveAll(b.temp), b.source.Close()) }
 
 // refusal adds the bundle's name and the fix to a cause.
 func (b *Bundle) refusal(cause error) error {
@@ -72,7 +76,7 @@ func (b *Bundle) refusal(cause error) error {
 	switch {
 	case userinput.Is(cause):
 		return cause
-	case isOurs && b.Dir != "" && strings.HasPrefix(failed.Path, b.Dir):
+	case isOurs && b.temp != "" && strings.HasPrefix(failed.Path, b.temp):
 		return fmt.Errorf("cannot unpack %s (%w); set TMPDIR to a folder with room", b.Path, cause)
 	case isOurs:
 		return userinput.Errorf("cannot read the bundle %s (%w); name one that you can read", b.Path, failed.Err)
