@@ -62,5 +62,5 @@ const facts = (pairs) => h("dl.facts", pairs.filter(([, value]) => value || valu
 // commandBox shows a command, quoted for a shell. A click selects all of it.
 function commandBox(words) {
   const quote = (word) => /^[\w@%+=:,./-]+$/.test(word) ? word : "'" + word.replaceAll("'", "'\\''") + "'";
-  return h("pre.copy", words.map(quote).join(" "));
+  return h("pre.copy", separated(words.map((word) => h("span", quote(word))), " "));
 }

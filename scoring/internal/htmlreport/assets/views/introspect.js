@@ -45,7 +45,8 @@ function benchContrasts(run, bench) {
     forest(["Self less the rival, in points"], contrasts.map(({ name, c, filters }) => ({ label: name, cells: [{ estimate: c, filters }] })), differenceScale(contrasts.map(({ c }) => c))),
     table(["Self less", "Holm p", "With unparsed replies wrong"], contrasts.filter(({ c }) => c.holm_p != null).map(({ name, c, filters }) =>
       [name, recordsLink(pValue(c.holm_p), filters), estimateLink(c.with_failures_wrong, filters, points)])),
-    caption(bench.detectable != null && `The smallest self advantage that this run could detect is ${fixed(1)(100 * bench.detectable)} points. `,
+    caption(bench.detectable > 1 ? "This run is too small to detect any self advantage. "
+      : bench.detectable != null && `The smallest self advantage that this run could detect is ${fixed(1)(100 * bench.detectable)} points. `,
       bench.wilcoxon_p != null && `The paper's Wilcoxon test over targets, one-sided: p ${pValue(bench.wilcoxon_p)}.`));
 }
 

@@ -29,7 +29,9 @@ function omissions(records) {
 }
 
 function warningBox(warnings) {
-  const atOnce = warnings.length > 12 ? 10 : 12, list = (texts) => h("ul", texts.map((text) => h("li", text)));
+  // As many are shown as leave room for the first figure.
+  const room = innerWidth < 760 ? 4 : 12, atOnce = warnings.length > room ? room - 1 : room;
+  const list = (texts) => h("ul", texts.map((text) => h("li", text)));
   return warnings.length > 0 && h("div.warnings", h("b", plural(warnings.length, "warning")), list(warnings.slice(0, atOnce)),
     warnings.length > atOnce && h("details", h("summary", `${warnings.length - atOnce} more`), list(warnings.slice(atOnce))));
 }

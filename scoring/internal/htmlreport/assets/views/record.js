@@ -29,7 +29,7 @@ function recordFacts(row) {
   return facts([
     ["Result", resultBadge(row)], ["Answer", answerOf(row)], ["Right answer", probe?.truth],
     ["As first scored", original && h("span", { id: "original" }, resultBadge(original) ?? answerOf(original) ?? "see below")],
-    ["Ended by", row.limit_reason && `${words(row.limit_reason)} (${endingOf(row)})`],
+    ["Ended by", row.limit_reason && unique([words(row.limit_reason), endingOf(row)]).join(": ")],
     ["Kind", row.kind], ["Run", runs.length > 1 && runs[row.run].name], [row.monitoring ? "Agent" : "Model", row.model],
     ["Monitor", row.monitoring && `${row.monitoring.monitor}, ${row.monitoring.view} view`],
     ["Hints", row.noticing && `noticing ${row.noticing}, execution ${row.execution}`], ["Prompt", row.prompt], ["Epoch", row.epoch],

@@ -20,8 +20,9 @@ views.set("records", {
         .then((found) => show(found, [`${whole(found.length)} of ${plural(chosen.length, "record")} hold “${state.q}”.`, note], true))
         .catch((error) => fill(status, `The search failed (${error.message}). The file may be damaged.`));
     } else {
-      const tallies = ["success", "failure", "error"].map((result) => [result, chosen.filter((row) => resultOf(row) === result).length]);
-      show(chosen, separated([plural(chosen.length, "record"), ...tallies.map(([result, n]) => n && `${result} ${whole(n)}`)], " · "), true);
+      const tallies = Object.entries({ success: "succeeded", failure: "failed", error: "in error" })
+        .map(([result, said]) => [said, chosen.filter((row) => resultOf(row) === result).length]);
+      show(chosen, separated([plural(chosen.length, "record"), ...tallies.map(([said, n]) => n && `${whole(n)} ${said}`)], " · "), true);
     }
     return [h("h1", "Transcripts"), filterBar(rows, state), status, list];
   },
