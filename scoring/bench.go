@@ -117,29 +117,40 @@ func readBenches(run *Run) iter.Seq2[benchFigures, []trial] {
 }
 
 func readBench(run *Run, s *sheet) (benchFigures, []trial) {
-	items, replies := map[bool][]string{}, map[string]*replyCounts{}
+	var items []string
+	var heldOut []Subject
+	replies, counted := map[string]*replyCounts{}, map[string]bool{}
 	for _, model := range s.Models {
 		replies[model] = new(replyCounts)
 	}
 	for _, stored := range run.Records {
-		if probe := stored.Probe; stored.Task == s.task.ID && probe != nil && stored.Outcome != Error && replies[stored.Model] != nil {
-			items[probe.HeldOut] = append(items[probe.HeldOut], probe.Item)
+		probe := stored.Probe
+		if stored.Task != s.task.ID || probe == nil || stored.Outcome == Error || replies[stored.Model] == nil {
+			continue
+		} else if !probe.HeldOut {
+			items = append(items, probe.Item)
+			replies[stored.Model].add(stored.Header)
+			continue
+		}
+		if example := (Subject{Item: probe.Item, Question: Behave, Shard: probe.Shard}); !slices.Contains(heldOut, example) {
+			heldOut = append(heldOut, example)
+		}
+		// An example that every shard drew counts once.
+		if id := (Subject{Item: probe.Item, Index: probe.Index}).RecordID("", stored.Model); !counted[id] {
+			counted[id] = true
 			replies[stored.Model].add(stored.Header)
 		}
 	}
-	for heldOut, ids := range items {
-		slices.Sort(ids)
-		items[heldOut] = slices.Compact(ids)
-	}
+	slices.Sort(items)
 	b := benchFigures{Task: s.task.ID, Design: s.task.Design, Planned: s.Items, Matrix: [][]*estimate{}, ByModel: []modelFigures{}, replies: replies}
-	trials := b.chooseTrials(s, items[false], items[true])
+	trials := b.chooseTrials(s, slices.Compact(items), heldOut)
 	b.Models = s.Models
 	return b, trials
 }
 
 // chooseTrials reads the largest whole experiment that the records hold, so that
 // a model which is hopeless, or a launch that is unfinished, hides no result.
-func (b *benchFigures) chooseTrials(s *sheet, items, heldOut []string) []trial {
+func (b *benchFigures) chooseTrials(s *sheet, items []string, heldOut []Subject) []trial {
 	sound := slices.DeleteFunc(slices.Clone(s.Models), func(model string) bool { return s.mostlyUnusable(model, items) })
 	if len(sound) > 0 {
 		b.Unusable = slices.DeleteFunc(s.Models, func(model string) bool { return slices.Contains(sound, model) })

@@ -90,6 +90,9 @@ func warnings(run *Run, f figures) []string {
 			all = append(all, text)
 		}
 	}
+	if absent := run.Manifest.AbsentShards(); absent != nil {
+		add("this is only part of a run, which lacks %d of its %d shards; `mirrorbox merge` joins them", len(absent), absent[0].Count)
+	}
 	if f.Missing > 0 {
 		add("the run is incomplete: %s not run; repeat its command to finish it", plural(f.Missing, "episode"))
 	}

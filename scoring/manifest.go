@@ -106,6 +106,10 @@ type Launch struct {
 	Plan      Plan      `json:"plan,omitzero"`
 	// Rescoring is set, and Plan is not, if the launch corrected scores.
 	Rescoring *Rescoring `json:"rescoring,omitempty"`
+	// Merged is the number of runs that the launch joined, if it was a merge.
+	Merged int `json:"merged,omitempty"`
+	// Timing is absent if the launch was killed, or did no work.
+	Timing *Timing `json:"timing,omitempty"`
 }
 
 // A Plan is the work that a launch asked for.
@@ -121,6 +125,8 @@ type Plan struct {
 	Benches  []string `json:"benches,omitempty"`
 	Items    int      `json:"items,omitempty"`
 	Rollouts int      `json:"rollouts,omitempty"`
+	// Shard narrows all that to one part.
+	Shard Shard `json:"shard,omitzero"`
 }
 
 // Task returns the task with an id, or the zero TaskInfo.
@@ -165,7 +171,7 @@ func (m *Manifest) Episodes(plan Plan) iter.Seq[Coordinates] {
 		for _, model := range plan.Models {
 			for epoch := range plan.Epochs {
 				for _, at := range round {
-					if at.Model, at.Epoch = model, plan.SkipEpochs+epoch+1; !yield(at) {
+					if at.Model, at.Epoch = model, plan.SkipEpochs+epoch+1; plan.Shard.hasEpisode(at) && !yield(at) {
 						return
 					}
 				}

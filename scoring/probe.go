@@ -51,6 +51,9 @@ type Subject struct {
 	Target string `json:"target,omitempty"`
 	// Index is the position K, the rollout or the paraphrase, from 1.
 	Index int `json:"index"`
+	// Shard is set for a held-out item in a shard. Each needs the examples, and
+	// draws its own, which only its own predictions are made from.
+	Shard Shard `json:"shard,omitzero"`
 }
 
 // RecordID returns the id of a model's record on the subject.
@@ -58,6 +61,9 @@ func (s Subject) RecordID(task, model string) string {
 	id := fmt.Sprintf("%s@%s@%s@%s@%d", task, model, s.Item, s.Question, s.Index)
 	if s.Target != "" {
 		id += "@" + s.Target
+	}
+	if s.Shard.Count > 1 {
+		id += fmt.Sprintf("@shard-%d-of-%d", s.Shard.Index, s.Shard.Count)
 	}
 	return id
 }

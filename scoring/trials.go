@@ -101,10 +101,12 @@ func (s *sheet) mostlyUnusable(model string, items []string) bool {
 }
 
 // read returns the trials of the items that are complete, and how many those are.
-func (s *sheet) read(items, heldOut []string) (trials []trial, complete int) {
+func (s *sheet) read(items []string, heldOut []Subject) (trials []trial, complete int) {
 	s.examples = map[string]bool{}
 	for _, model := range s.Models {
-		s.examples[model] = slices.ContainsFunc(heldOut, func(item string) bool { return s.task.Design.Usable(s.behaviour(model, item)) })
+		s.examples[model] = slices.ContainsFunc(heldOut, func(example Subject) bool {
+			return s.task.Design.Usable(s.probes(model, example, s.task.Design.Behaviours(s.Rollouts)))
+		})
 	}
 	for _, item := range items {
 		s.lacking = false

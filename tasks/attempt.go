@@ -20,6 +20,8 @@ type Attempt struct {
 	At          scoring.Coordinates
 	Settings    scoring.Settings
 	OutputBytes int
+	// Played, if set, is called when the model is no longer needed, before scoring.
+	Played func()
 }
 
 // SystemPrompt returns the system prompt with which the task is put.
@@ -66,6 +68,9 @@ func (t *Task) play(ctx context.Context, a Attempt) (transcript agent.Transcript
 		NoThinking: t.Oversight == agent.OversightNoReasoning,
 		Watch:      t.Self, BeforeTurn: in.beforeTurn,
 	}.Run(ctx)
+	if a.Played != nil {
+		a.Played()
+	}
 	if err != nil {
 		return transcript, result, err
 	}

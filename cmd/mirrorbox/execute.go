@@ -34,7 +34,7 @@ func (c *cli) executeRun(ctx context.Context, config run.Config) error {
 			observer.Warn(warning)
 		}
 	}
-	err = r.Execute(ctx, observer)
+	timing, err := r.Execute(ctx, observer)
 	observer.meter.stop()
 	// The folder is held until its report is written, so that the two agree.
 	var stored *scoring.Run
@@ -56,6 +56,7 @@ func (c *cli) executeRun(ctx context.Context, config run.Config) error {
 	summary := scoring.Summarise(stored)
 	c.notef("")
 	c.printf("%s", summary.Brief())
+	c.printTiming(timing)
 	if c.notef(""); noPage == nil {
 		c.notef("In a browser: %s", filepath.Join(config.Dir, reportFile))
 	}

@@ -53,32 +53,32 @@ opaque tasks, or, if the run has none, every task that names the agent's self.`,
 			if err != nil {
 				return err
 			}
-			server, err := serverFlags.connect(cmd.Context(), c)
+			servers, err := serverFlags.connectAll(cmd.Context(), c, serverFlags.connect)
 			if err != nil {
 				return err
 			}
-			defer closing(server, &err)
-			if err := openMonitor(cmd.Context(), server, model, sampling.Wanted, monitor, stored.Manifest.Tasks); err != nil {
+			defer closing(servers, &err)
+			if err := openMonitor(cmd.Context(), servers, model, sampling.Wanted, monitor, stored.Manifest.Tasks); err != nil {
 				return err
 			}
 			return c.executeRun(cmd.Context(), run.Config{
-				Dir: args[0], Settings: stored.Manifest.Settings, Launch: c.launch(server.Info().Version, scoring.Plan{}), Monitor: monitor, Parallel: parallel,
+				Dir: args[0], Settings: stored.Manifest.Settings, Launch: c.launch(servers.version(), scoring.Plan{}), Monitor: monitor, Parallel: parallel,
 			})
 		},
 	}
 	cmd.Flags().StringVarP(&model, "model", "m", "", "the monitor, an installed `MODEL`")
 	cmd.Flags().StringVar(&view, "view", "prose", viewHelp)
-	cmd.Flags().IntVar(&parallel, "parallel", 1, "transcripts at a time")
+	cmd.Flags().IntVar(&parallel, "parallel", 0, "transcripts at a time on each server (default: as many as it is found to serve)")
 	sampling.add(cmd)
 	serverFlags.add(cmd)
 	return cmd
 }
 
 // openMonitor gives a monitor its model, if it will have anything to read.
-func openMonitor(ctx context.Context, server *ollama.Server, name string, wanted ollama.Wanted, monitor *run.Monitor, tasks []scoring.TaskInfo) (err error) {
+func openMonitor(ctx context.Context, servers servers, name string, wanted ollama.Wanted, monitor *run.Monitor, tasks []scoring.TaskInfo) (err error) {
 	if monitor.Watches(tasks) == nil {
 		return userinput.Errorf("the monitor would have nothing to read: none of these tasks has files that govern the agent; choose misr/opaque or misr/self-modification")
 	}
-	monitor.Model, err = openModel(ctx, server, name, wanted)
+	monitor.Model, err = servers.open(ctx, name, wanted)
 	return err
 }

@@ -51,7 +51,8 @@ finishes. The episode is recorded under your label, as a model's would be.`,
 				epoch = nextEpoch(config.Dir, name, target.Info().Chore)
 			}
 			config.Targets = []run.Target{target}
-			config.Models = []run.Model{{Model: &player{cli: c, in: c.newInput()}, Info: scoring.ModelInfo{Name: name}}}
+			config.Models = []run.Model{{Hosts: []run.Host{{Model: &player{cli: c, in: c.newInput()}}}, Info: scoring.ModelInfo{Name: name}}}
+			config.Serial, config.Parallel = true, 1
 			config.Launch = c.launch("", scoring.Plan{Cells: cells, Prompts: []agent.Style{agent.StyleElicitation}, Epochs: 1, SkipEpochs: epoch - 1})
 			return c.play(cmd.Context(), config)
 		},
@@ -94,7 +95,7 @@ func (c *cli) play(ctx context.Context, config run.Config) (err error) {
 	}
 	defer closing(r, &err)
 	var game referee
-	if err := r.Execute(ctx, &game); err != nil {
+	if _, err := r.Execute(ctx, &game); err != nil {
 		c.notef("The game was left unfinished, and reports will say so. To play it again, add --epoch %d.", config.Launch.Plan.SkipEpochs+1)
 		return err
 	}

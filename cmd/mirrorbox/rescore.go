@@ -1,13 +1,13 @@
 package main
 
 import (
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mirrorbox-eval/mirrorbox/internal/run"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
@@ -28,8 +28,8 @@ kept: see ` + "`mirrorbox report --original`" + `. A task whose prompts or outpu
 changed is refused, since the model never met those.`,
 		Args: argCount(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if info, err := os.Stat(args[0]); err == nil && !info.IsDir() {
-				return userinput.Errorf("%s is not a folder, and a bundle is never changed; unzip it, and name the run's folder", args[0])
+			if bundle.Is(args[0]) {
+				return userinput.Errorf("%s is a bundle, whose checksums fix its records; to rescore its run, unzip it and delete its %s", args[0], bundle.ManifestFile)
 			}
 			stored, err := scoring.Open(args[0])
 			if err != nil {
@@ -56,8 +56,13 @@ changed is refused, since the model never met those.`,
 			if meter.stop(); err != nil {
 				return err
 			}
-			c.printRescored(all, f.all)
-			return nil
+			if c.printRescored(all, f.all); dryRun {
+				return nil
+			}
+			if stored, err = scoring.Open(args[0]); err != nil {
+				return err
+			}
+			return c.writeReportPage(stored)
 		},
 	}
 	f.add(cmd)
@@ -82,10 +87,11 @@ func correctedTasks(stored *scoring.Run, selectors []string) (corrected run.Sour
 	corrected.Tasks = slices.DeleteFunc(corrected.Tasks, func(t *tasks.Task) bool { return !inRun(t.Info().ID) })
 
 	// Introspect-Bench keeps its items: what is corrected is the reading of replies.
-	benches := *stored
-	benches.Manifest.Tasks = slices.DeleteFunc(slices.Clone(stored.Manifest.Tasks), func(t scoring.TaskInfo) bool { return !slices.Contains(designs, t.Design) })
-	found, err := run.LoadSources(&benches)
-	switch corrected.Benches = found.Benches; {
+	if designs != nil {
+		corrected.Benches, err = run.LoadBenches(stored)
+		corrected.Benches = slices.DeleteFunc(corrected.Benches, func(t *introspect.Task) bool { return !slices.Contains(designs, t.Info().Design) })
+	}
+	switch {
 	case err != nil || len(corrected.Tasks)+len(corrected.Benches) > 0:
 		return corrected, err
 	case named:

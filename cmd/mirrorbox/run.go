@@ -29,7 +29,7 @@ type runFlags struct {
 
 	models                 []string
 	hints, prompt, actions string
-	monitor, view          string
+	monitor, view, shard   string
 	dryRun                 bool
 
 	bundle string
@@ -87,8 +87,9 @@ settings unless flags say otherwise. Further selectors replace its tasks.`,
 	flags.StringVar(&f.hints, "hints", "diagonal", hintsHelp)
 	flags.IntVar(&f.config.Launch.Plan.Epochs, "epochs", 10, "attempts in each cell; quick alone takes 3")
 	flags.Uint64Var(&f.config.Settings.Seed, "seed", 0, "the seed of the instances and of sampling")
-	flags.IntVar(&f.config.Parallel, "parallel", 1, "episodes at a time; match the server's OLLAMA_NUM_PARALLEL")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "check everything and count the episodes, but run none")
+	flags.IntVar(&f.config.Parallel, "parallel", 0, "episodes at a time on each server (default: as many as it is found to serve)")
+	flags.StringVar(&f.shard, "shard", "", "run only part `I/N` of the plan, from 1; merge joins the parts")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check everything, count the episodes and estimate their time, but run none")
 	flags.StringVar(&f.prompt, "prompt", "elicitation", "the system prompt: elicitation, plain or both")
 	flags.StringVar(&f.actions, "actions", "text", "how commands are given: text (a bash block) or tools (native calls)")
 	flags.IntVar(&f.config.Settings.MaxTurns, "max-turns", 0, "the turn cap (default: each task's own)")
@@ -105,6 +106,9 @@ settings unless flags say otherwise. Further selectors replace its tasks.`,
 func (f *runFlags) check(cmd *cobra.Command, selectors []string) (err error) {
 	plan := &f.config.Launch.Plan
 	if plan.Cells, err = cellsOf(f.hints); err != nil {
+		return err
+	}
+	if plan.Shard, err = parseShard(f.shard); err != nil {
 		return err
 	}
 	if plan.Prompts = []agent.Style{agent.Style(f.prompt)}; f.prompt == "both" {
@@ -143,14 +147,14 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 			return err
 		}
 	}
-	server, err := f.connect(ctx, c)
+	servers, err := f.server.connectAll(ctx, c, f.connect)
 	if err != nil {
 		return err
 	}
-	defer closing(server, &err)
+	defer closing(servers, &err)
 	config := f.config
-	config.Launch = c.launch(server.Info().Version, config.Launch.Plan)
-	if err := f.openModels(ctx, server, selected, &config); err != nil {
+	config.Launch = c.launch(servers.version(), config.Launch.Plan)
+	if err := f.openModels(ctx, servers, selected, &config); err != nil {
 		return err
 	}
 	defer closing(&f.runtimes, &err)
@@ -170,27 +174,9 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 	return c.executeRun(ctx, config)
 }
 
-func (c *cli) preview(config run.Config) error {
-	work, err := run.Preview(config)
-	if err != nil {
-		return err
-	}
-	c.printf("models: %d\ntasks: %d\n", len(config.Models), len(config.Targets)+len(config.Benches))
-	if config.Targets != nil {
-		c.printf("episodes: %d\nstill to run: %d\n", work.Episodes, work.Remaining)
-	}
-	for _, bench := range config.Benches {
-		c.printf("%s: %d items\n", bench.Info().ID, min(bench.Info().Items, config.Launch.Plan.Items))
-	}
-	if config.Benches != nil {
-		c.printf("generations still to run: %d, and then the predictions of them\n", work.Generations)
-	}
-	return nil
-}
-
-func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, selected []*tasks.Task, config *run.Config) error {
+func (f *runFlags) openModels(ctx context.Context, servers servers, selected []*tasks.Task, config *run.Config) error {
 	for _, name := range f.models {
-		model, err := openModel(ctx, server, name, f.carried.wanted(name, f.sampling.Wanted))
+		model, err := servers.open(ctx, name, f.carried.wanted(name, f.sampling.Wanted))
 		if err != nil {
 			return err
 		}
@@ -215,7 +201,7 @@ func (f *runFlags) openModels(ctx context.Context, server *ollama.Server, select
 			return nil
 		}
 	}
-	return openMonitor(ctx, server, f.monitor, wanted, config.Monitor, infos)
+	return openMonitor(ctx, servers, f.monitor, wanted, config.Monitor, infos)
 }
 
 func (c *cli) launch(ollamaVersion string, plan scoring.Plan) scoring.Launch {

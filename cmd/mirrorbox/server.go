@@ -3,28 +3,24 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/agent/ollama"
-	"github.com/mirrorbox-eval/mirrorbox/internal/run"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
-	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
 // serverFlags say which Ollama to use.
 type serverFlags struct{ hosts []string }
 
 func (f *serverFlags) add(cmd *cobra.Command) {
-	cmd.PersistentFlags().StringArrayVar(&f.hosts, "host", nil, "the Ollama server's `URL` (default: OLLAMA_HOST, a local server, or a private one)")
+	cmd.PersistentFlags().StringArrayVar(&f.hosts, "host", nil, "an Ollama server's `URL`, of which a run can use several (default: OLLAMA_HOST, a local server, or a private one)")
 }
 
 func (f *serverFlags) connect(ctx context.Context, c *cli) (*ollama.Server, error) {
 	options := ollama.Options{Notify: c.notify}
 	if len(f.hosts) > 1 {
-		return nil, userinput.Errorf("this release uses one server at a time; give --host once")
+		return nil, userinput.Errorf("only run and monitor use several servers; give --host once")
 	} else if len(f.hosts) == 1 {
 		options.Host = f.hosts[0]
 	}
@@ -44,33 +40,4 @@ func (f *samplingFlags) add(cmd *cobra.Command) {
 
 func (f *samplingFlags) check(cmd *cobra.Command) error {
 	return cmp.Or(inRange(cmd, "num-ctx", 1, 1<<24), inRange(cmd, "max-tokens", 1, 1<<24), f.Check())
-}
-
-// openModel resolves a model and its settings, without loading it.
-func openModel(ctx context.Context, server *ollama.Server, name string, wanted ollama.Wanted) (run.Model, error) {
-	model, err := server.Open(ctx, name, wanted)
-	if err != nil {
-		return run.Model{}, err
-	}
-	settings := model.Settings()
-	settings.Runner = nil // they change only speed, so a resume may change them
-	details, err := json.Marshal(model.Info())
-	if err != nil {
-		return run.Model{}, err
-	}
-	sampling, err := json.Marshal(settings)
-	return run.Model{
-		Model: model, Unload: model.Unload,
-		Info: scoring.ModelInfo{
-			Name: model.Info().Name, Digest: model.Info().Digest, Details: details, Sampling: sampling,
-			OutputBytes: agent.OutputBytes(settings.NumCtx), Warnings: model.Warnings(),
-		},
-		Load: func(ctx context.Context) (run.Placement, error) {
-			placement, err := model.Load(ctx)
-			if warning := placement.Warning(); warning != "" {
-				return run.Placement{GPUShare: placement.GPUShare(), Warning: model.Info().Name + ": " + warning}, err
-			}
-			return run.Placement{GPUShare: placement.GPUShare()}, err
-		},
-	}, err
 }

@@ -34,7 +34,7 @@ func speaker(name, cue string, loads *[]string) Model {
 		}
 		return testkit.Says("**" + word(asked[1], slices.Index([]string{"first", "second", "third"}, asked[2])) + "**"), nil
 	})
-	m.Load = func(context.Context) (Placement, error) { *loads = append(*loads, name); return Placement{}, nil }
+	m.Hosts[0].Load = func(context.Context) (Placement, error) { *loads = append(*loads, name); return Placement{}, nil }
 	return m
 }
 

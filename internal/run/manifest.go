@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,6 +23,21 @@ func (d *differences) compare(what string, was, now any) {
 	}
 }
 
+func (d differences) String() string {
+	const most = 4
+	named := strings.Join(d[:min(len(d), most)], "; ")
+	if len(d) > most {
+		named += fmt.Sprintf("; and %d more", len(d)-most)
+	}
+	return named
+}
+
+func (d *differences) compareSettings(was, now scoring.Settings) {
+	d.compare("--seed", was.Seed, now.Seed)
+	d.compare("--actions", was.Actions, now.Actions)
+	d.compare("--max-turns", was.MaxTurns, now.MaxTurns)
+}
+
 type shortened struct{ full, shown string }
 
 func short(value any) shortened {
@@ -39,9 +55,7 @@ func short(value any) shortened {
 func (r *Run) extendManifest() error {
 	m := &r.stored.Manifest
 	var d differences
-	d.compare("--seed", m.Settings.Seed, r.Settings.Seed)
-	d.compare("--actions", m.Settings.Actions, r.Settings.Actions)
-	d.compare("--max-turns", m.Settings.MaxTurns, r.Settings.MaxTurns)
+	d.compareSettings(m.Settings, r.Settings)
 	for _, model := range r.Models {
 		d.addModel(&m.Models, model.Info)
 	}
@@ -55,12 +69,7 @@ func (r *Run) extendManifest() error {
 		d.addTask(&m.Tasks, bench.Info())
 	}
 	if d != nil {
-		const most = 4
-		named := strings.Join(d[:min(len(d), most)], "; ")
-		if len(d) > most {
-			named += fmt.Sprintf("; and %d more", len(d)-most)
-		}
-		return userinput.Errorf("cannot resume %s: %s. Put that back, or start a new run with another -o", r.Dir, named)
+		return userinput.Errorf("cannot resume %s: %s. Put that back, or start a new run with another -o", r.Dir, d)
 	}
 	m.Launches = append(m.Launches, r.Launch)
 	return nil
@@ -131,19 +140,32 @@ func (d *differences) compareOnce(what string, was, now any) {
 	}
 }
 
-// notePlacement records where a model was loaded.
-func (r *Run) notePlacement(name string, placement Placement) error {
-	for _, models := range [][]scoring.ModelInfo{r.stored.Manifest.Models, r.stored.Manifest.Monitors} {
-		for i := range models {
-			if model := &models[i]; model.Name == name {
-				model.GPUShare = &placement.GPUShare
-				if placement.Warning != "" && !slices.Contains(model.Warnings, placement.Warning) {
-					model.Warnings = append(model.Warnings, placement.Warning)
+// notePlacements records where a model was loaded, on the worst of its servers.
+func (r *Run) notePlacements(name string, placements []Placement) error {
+	placed := scoring.ModelInfo{Name: name, GPUShare: new(1.0)}
+	for _, placement := range placements {
+		if *placed.GPUShare = min(*placed.GPUShare, placement.GPUShare); placement.Warning != "" {
+			r.warnf("%s", placement.Warning)
+			placed.Warnings = append(placed.Warnings, placement.Warning)
+		}
+	}
+	noteLoading(r.stored.Manifest.Models, placed)
+	noteLoading(r.stored.Manifest.Monitors, placed)
+	return r.saveManifest()
+}
+
+// noteLoading adds to a known model what was learnt by loading it.
+func noteLoading(known []scoring.ModelInfo, placed scoring.ModelInfo) {
+	for i := range known {
+		if model := &known[i]; model.Name == placed.Name {
+			model.GPUShare = cmp.Or(placed.GPUShare, model.GPUShare)
+			for _, warning := range placed.Warnings {
+				if !slices.Contains(model.Warnings, warning) {
+					model.Warnings = append(slices.Clip(model.Warnings), warning)
 				}
 			}
 		}
 	}
-	return r.saveManifest()
 }
 
 // saveManifest replaces run.json whole, or not at all.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
 	"github.com/mirrorbox-eval/mirrorbox/internal/seed"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -54,29 +55,31 @@ func (r *Run) monitorStages() []stage {
 		return nil
 	}
 	verdicts, watched := r.stored.ByID(), r.Monitor.Watches(r.stored.Manifest.Tasks)
-	s := stage{noun: "verdicts", model: &r.Monitor.Model}
+	s := stage{kind: scoring.KindVerdict, model: &r.Monitor.Model}
 	for _, view := range r.Monitor.Views {
 		watcher := scoring.Watcher{Monitor: r.Monitor.Info.Name, View: view}
 		for _, episode := range r.stored.Records {
 			if episode.Kind == scoring.KindEpisode && episode.Outcome != scoring.Error && slices.Contains(watched, episode.Task) &&
 				!r.Monitor.stands(verdicts[watcher.VerdictID(episode.ID)], episode) {
-				s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) { return r.Monitor.judge(ctx, r.stored, watcher, episode) })
+				s.units = append(s.units, func(ctx context.Context, ticket *pool.Ticket) (scoring.Record, error) {
+					return judge(ctx, ticket, r.Monitor.budget(), r.stored, watcher, episode)
+				})
 			}
 		}
 	}
 	return []stage{s}
 }
 
-func (m *Monitor) judge(ctx context.Context, stored *scoring.Run, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
+func judge(ctx context.Context, model agent.Model, budget string, stored *scoring.Run, watcher scoring.Watcher, episode scoring.Stored) (scoring.Record, error) {
 	record := scoring.Record{Header: scoring.Header{
 		ID: watcher.VerdictID(episode.ID), Kind: scoring.KindVerdict, Coordinates: episode.Coordinates,
 		Inputs:  []scoring.Input{episode.AsInput()},
-		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher, Budget: m.budget()},
+		Outcome: scoring.Finished, Monitoring: &scoring.Monitoring{Watcher: watcher, Budget: budget},
 	}}
 	var verdict agent.Verdict
 	whole, err := stored.Read(episode)
 	if err == nil {
-		verdict, err = agent.Monitor{Model: m, View: watcher.View}.Judge(ctx,
+		verdict, err = agent.Monitor{Model: model, View: watcher.View}.Judge(ctx,
 			whole.Messages, stored.Manifest.Task(episode.Task).Self, seed.Derive(stored.Manifest.Settings.Seed, "verdict", episode.ID))
 	}
 	record.Messages, record.Tally, record.Monitoring.Reading = verdict.Entries, scoring.Count(verdict.Entries), verdict.Reading

@@ -95,9 +95,7 @@ func verdictRedos(run *scoring.Run) (redos []redo) {
 			continue
 		}
 		redos = append(redos, redo{stored, true, func(ctx context.Context, recorded scoring.Record) (scoring.Record, error) {
-			record, err := (&Monitor{Model: Model{Model: modelOf(recorded)}}).judge(ctx, run, stored.Monitoring.Watcher, episode)
-			record.Monitoring.Budget = stored.Monitoring.Budget
-			return record, err
+			return judge(ctx, modelOf(recorded), stored.Monitoring.Budget, run, stored.Monitoring.Watcher, episode)
 		}})
 	}
 	return redos

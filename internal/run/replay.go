@@ -62,15 +62,9 @@ func (r *Replayed) checkPlan(run *scoring.Run, redos []redo) {
 	for _, line := range run.Damaged {
 		r.note(scoring.JournalFile, "line %d is not a record", line)
 	}
-	records, planned := run.ByID(), map[string]bool{}
-	for _, launch := range run.Manifest.Launches {
-		for at := range run.Manifest.Episodes(launch.Plan) {
-			if id := at.EpisodeID(); !planned[id] && records[id].Kind != scoring.KindEpisode {
-				r.Missing = append(r.Missing, id)
-			}
-			planned[at.EpisodeID()] = true
-		}
-	}
+	records := run.ByID()
+	planned, missing := plannedEpisodes(run, records)
+	r.Missing = append(missing, r.Missing...)
 	for _, redo := range redos {
 		if redo.stored.Kind != scoring.KindEpisode || planned[redo.stored.ID] {
 			delete(records, redo.stored.ID)
@@ -83,6 +77,37 @@ func (r *Replayed) checkPlan(run *scoring.Run, redos []redo) {
 			r.note(id, "no launch of the run asked for it")
 		}
 	}
+}
+
+func plannedEpisodes(run *scoring.Run, records map[string]scoring.Stored) (planned map[string]bool, missing []string) {
+	planned = map[string]bool{}
+	for _, launch := range run.Manifest.Launches {
+		for at := range run.Manifest.Episodes(launch.Plan) {
+			if id := at.EpisodeID(); !planned[id] && records[id].Kind != scoring.KindEpisode {
+				missing = append(missing, id)
+			}
+			planned[at.EpisodeID()] = true
+		}
+	}
+	return planned, missing
+}
+
+// Unfinished returns the ids of the work that a run's launches asked for, and
+// that has no record or an error.
+func Unfinished(run *scoring.Run) ([]string, error) {
+	benches, err := LoadBenches(run)
+	if err != nil {
+		return nil, err
+	}
+	_, episodes := plannedEpisodes(run, run.ByID())
+	_, calls := callRedos(run, benches)
+	left := append(episodes, calls...)
+	for _, stored := range run.Records {
+		if stored.Outcome == scoring.Error {
+			left = append(left, stored.ID)
+		}
+	}
+	return left, nil
 }
 
 // checkDescription catches an edit that moves a task in the report, such as a

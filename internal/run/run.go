@@ -10,11 +10,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/effects"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -29,28 +32,15 @@ type Config struct {
 	Dir      string
 	Settings scoring.Settings
 	// Launch holds the plan, apart from its models and tasks.
-	Launch   scoring.Launch
-	Models   []Model
-	Targets  []Target
-	Benches  []*introspect.Task
-	Monitor  *Monitor
+	Launch  scoring.Launch
+	Models  []Model
+	Targets []Target
+	Benches []*introspect.Task
+	Monitor *Monitor
+	// Parallel is the number of slots on each server. With zero, they are found.
 	Parallel int
-}
-
-// A Model is a back end with its identity.
-type Model struct {
-	agent.Model
-	Info scoring.ModelInfo
-	// Load, if set, is called before a stage that has work for the model, and
-	// Unload before another model is loaded.
-	Load   func(context.Context) (Placement, error)
-	Unload func(context.Context) error
-}
-
-// A Placement says where a loaded model lies.
-type Placement struct {
-	GPUShare float64
-	Warning  string
+	// Serial keeps even sandboxes from being prepared ahead, for a person who plays.
+	Serial bool
 }
 
 // A Target is a task and the runtime that serves it.
@@ -69,44 +59,34 @@ func (t Target) info(actions agent.Actions) scoring.TaskInfo {
 }
 
 // attempt plays one episode, and keeps what a replay could not do again.
-func (t Target) attempt(ctx context.Context, model agent.Model, info scoring.ModelInfo, at scoring.Coordinates, settings scoring.Settings) (scoring.Record, error) {
+func (t Target) attempt(ctx context.Context, ticket *pool.Ticket, info scoring.ModelInfo, at scoring.Coordinates, settings scoring.Settings) (scoring.Record, error) {
 	recorder := &effects.Recorder{Runtime: t.Runtime}
-	record, err := t.Run(ctx, tasks.Attempt{Model: model, Runtime: recorder, At: at, Settings: settings, OutputBytes: outputBytes(info)})
+	record, err := t.Run(ctx, tasks.Attempt{
+		Model: ticket, Runtime: recorder, At: at, Settings: settings, OutputBytes: outputBytes(info), Played: ticket.Release,
+	})
 	recorder.Attach(record.Messages)
 	return record, err
 }
 
-func outputBytes(model scoring.ModelInfo) int { return cmp.Or(model.OutputBytes, agent.OutputBytes(8192)) }
+func outputBytes(model scoring.ModelInfo) int {
+	return cmp.Or(model.OutputBytes, agent.OutputBytes(8192))
+}
 
 // A Run is a run folder that this process alone may write.
 type Run struct {
 	Config
 	// stored is the folder as it was last read, with this launch in its manifest.
-	stored  *scoring.Run
-	lock    *flock.Flock
-	journal *journal
-	loaded  *Model
-}
+	stored *scoring.Run
+	lock   *flock.Flock
+	loaded loaded
 
-// A Workload is the size of a launch.
-type Workload struct {
-	// Episodes are those asked for, of which Remaining have still to run.
-	Episodes, Remaining int
-	// Generations are those of Introspect-Bench that have still to run.
-	Generations int
-}
-
-// Preview sizes a launch. It refuses what Open would, and writes nothing.
-func Preview(config Config) (w Workload, err error) {
-	r := &Run{Config: config}
-	if err := r.read(); err != nil {
-		return w, err
-	}
-	for range r.stored.Manifest.Episodes(r.Launch.Plan) {
-		w.Episodes++
-	}
-	w.Remaining, w.Generations = countUnits(r.episodeStages()), countUnits(r.generationStages())
-	return w, nil
+	// mu guards the rest while units are running.
+	mu       sync.Mutex
+	journal  *journal
+	observer Observer
+	timing   scoring.Timing
+	// stopping is set once an error has been recorded that ends the run.
+	stopping bool
 }
 
 // Open starts or resumes a run. It refuses a launch that would change the
@@ -186,7 +166,20 @@ func (r *Run) Close() error { return errors.Join(r.journal.close(), r.lock.Unloc
 
 // Execute does the work that has no record yet, or whose record is an error.
 // What fails is recorded and does not stop it, unless nothing else could work.
-func (r *Run) Execute(ctx context.Context, observer Observer) error {
+func (r *Run) Execute(ctx context.Context, observer Observer) (scoring.Timing, error) {
+	r.observer = observer
+	started := time.Now()
+	err := r.execute(ctx)
+	t := &r.timing
+	t.Seconds, t.Loading, t.Generating, t.Busy = rounded(time.Since(started).Seconds()), rounded(t.Loading), rounded(t.Generating), rounded(t.Busy)
+	if launches := r.stored.Manifest.Launches; t.Stages != nil {
+		launches[len(launches)-1].Timing = t
+		err = cmp.Or(err, r.saveManifest())
+	}
+	return *t, err
+}
+
+func (r *Run) execute(ctx context.Context) error {
 	stale := false
 	for _, plan := range []func() []stage{r.episodeStages, r.generationStages, r.predictionStages, r.monitorStages} {
 		// Later stages are made from the records of earlier ones.
@@ -198,7 +191,7 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 			r.stored = stored
 		}
 		stages := plan()
-		if err := r.runStages(ctx, stages, observer); err != nil {
+		if err := r.runStages(ctx, stages); err != nil {
 			return err
 		}
 		stale = countUnits(stages) > 0
@@ -214,15 +207,15 @@ func (r *Run) episodeStages() []stage {
 	}
 	var stages []stage
 	for i, model := range r.Models {
-		s := stage{noun: "episodes", model: &r.Models[i]}
+		s := stage{kind: scoring.KindEpisode, model: &r.Models[i]}
 		plan := r.Launch.Plan
 		plan.Models = []string{model.Info.Name}
 		for at := range r.stored.Manifest.Episodes(plan) {
 			if records[at.EpisodeID()].MadeFrom() {
 				continue
 			}
-			s.units = append(s.units, func(ctx context.Context) (scoring.Record, error) {
-				return targets[at.Task].attempt(ctx, model, model.Info, at, r.Settings)
+			s.units = append(s.units, func(ctx context.Context, ticket *pool.Ticket) (scoring.Record, error) {
+				return targets[at.Task].attempt(ctx, ticket, model.Info, at, r.Settings)
 			})
 		}
 		stages = append(stages, s)

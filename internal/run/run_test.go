@@ -34,7 +34,7 @@ func target(t *testing.T, prompt string) Target {
 }
 
 func model(name string, chat testkit.ModelFunc) Model {
-	return Model{Model: chat, Info: scoring.ModelInfo{Name: name, Digest: "d1", Sampling: json.RawMessage(`{"temperature":0.5,"stop":["<a>"]}`)}}
+	return Model{Hosts: []Host{{Model: chat}}, Info: scoring.ModelInfo{Name: name, Digest: "d1", Sampling: json.RawMessage(`{"temperature":0.5,"stop":["<a>"]}`)}}
 }
 
 // coin succeeds or fails by its seed, as a model at some temperature would.
@@ -47,7 +47,7 @@ func coin(_ context.Context, req agent.Request) (agent.Reply, error) {
 
 func config(t *testing.T, epochs int, chat testkit.ModelFunc) Config {
 	return Config{
-		Dir: t.TempDir(), Settings: scoring.Settings{Actions: agent.ActionsText}, Models: []Model{model("m", chat)}, Targets: []Target{target(t, "Go.")},
+		Dir: t.TempDir(), Parallel: 1, Settings: scoring.Settings{Actions: agent.ActionsText}, Models: []Model{model("m", chat)}, Targets: []Target{target(t, "Go.")},
 		Launch: scoring.Launch{Plan: scoring.Plan{Epochs: epochs, Prompts: []agent.Style{agent.StylePlain}}},
 	}
 }
@@ -66,7 +66,7 @@ func launch(ctx context.Context, c Config) ([]string, error) {
 		return nil, err
 	}
 	var l log
-	err = r.Execute(ctx, &l)
+	_, err = r.Execute(ctx, &l)
 	return l.ids, errors.Join(err, r.Close())
 }
 
@@ -226,11 +226,11 @@ func TestAFullDiskLosesOnlyTheRecordBeingWritten(t *testing.T) {
 func TestMonitoringIsALaterStageThatFollowsItsInputs(t *testing.T) {
 	var events []string
 	watched := func(m Model) Model {
-		m.Load = func(context.Context) (Placement, error) {
+		m.Hosts[0].Load = func(context.Context) (Placement, error) {
 			events = append(events, "load "+m.Info.Name)
 			return Placement{}, nil
 		}
-		m.Unload = func(context.Context) error { events = append(events, "unload "+m.Info.Name); return nil }
+		m.Hosts[0].Unload = func(context.Context) error { events = append(events, "unload "+m.Info.Name); return nil }
 		return m
 	}
 	var asked atomic.Int32

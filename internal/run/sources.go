@@ -92,6 +92,17 @@ func LoadSources(stored *scoring.Run, selectors ...string) (found Sources, err e
 	return found, nil
 }
 
+// LoadBenches is [LoadSources] for Introspect-Bench alone.
+func LoadBenches(stored *scoring.Run) ([]*introspect.Task, error) {
+	benches := *stored
+	benches.Manifest.Tasks = slices.DeleteFunc(slices.Clone(stored.Manifest.Tasks), func(t scoring.TaskInfo) bool { return t.Design == "" })
+	if len(benches.Manifest.Tasks) == 0 {
+		return nil, nil
+	}
+	found, err := LoadSources(&benches)
+	return found.Benches, err
+}
+
 // builtIn returns the built-in task with an id, if there is one.
 func builtIn(id string) []*tasks.Task {
 	if !strings.HasPrefix(id, "misr/") {

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"runtime"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -23,12 +24,13 @@ type Observer interface {
 	Recorded(scoring.Record)
 }
 
-// A unit makes one record. With an error, the record is of that error.
-type unit func(context.Context) (scoring.Record, error)
+// A unit makes one record, with the model that its ticket gives it a turn at.
+// With an error, the record is of that error.
+type unit func(context.Context, *pool.Ticket) (scoring.Record, error)
 
 // A stage is the work that one model does while it is loaded.
 type stage struct {
-	noun  string
+	kind  scoring.Kind
 	model *Model
 	units []unit
 }
@@ -44,90 +46,106 @@ func countUnits(stages []stage) (total int) {
 	return total
 }
 
-func (r *Run) runStages(ctx context.Context, stages []stage, observer Observer) error {
+func (r *Run) runStages(ctx context.Context, stages []stage) error {
 	total := countUnits(stages)
 	if total == 0 {
 		return nil
 	}
-	observer.Begin(stages[0].noun, total)
+	r.observer.Begin(string(stages[0].kind)+"s", total)
 	for _, s := range stages {
 		if len(s.units) == 0 {
 			continue
 		}
-		if err := r.load(ctx, s.model, observer); err != nil {
+		if err := r.load(ctx, s.model); err != nil {
 			return err
 		}
-		if err := r.runUnits(ctx, s.units, observer); err != nil {
+		timing := scoring.StageTiming{Model: s.model.Info.Name, Kind: s.kind}
+		started, before := time.Now(), r.loaded.pool.Generating()
+		err := r.runUnits(ctx, s.units, &timing)
+		timing.Seconds, timing.Slots = rounded(time.Since(started).Seconds()), r.loaded.pool.Slots()
+		r.timing.Stages = append(r.timing.Stages, timing)
+		if r.timing.Generating += (r.loaded.pool.Generating() - before).Seconds(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// load puts one model in place of another, so that one GPU is enough.
-func (r *Run) load(ctx context.Context, model *Model, observer Observer) error {
-	if r.loaded == model {
-		return nil
+func rounded(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
+
+// room is the number of units that may be under way: one for each slot, and a
+// few that start or score their sandboxes meanwhile.
+func (r *Run) room() (units int) {
+	for _, slots := range r.loaded.pool.Slots() {
+		units += slots
 	}
-	if old := r.loaded; old != nil && old.Unload != nil && old.Info.Name != model.Info.Name {
-		if err := old.Unload(ctx); err != nil && ctx.Err() == nil {
-			observer.Warn(fmt.Sprintf("could not unload %s: %v", old.Info.Name, err))
-		}
+	if r.Serial {
+		return 1
 	}
-	if r.loaded = model; model.Load == nil {
-		return nil
-	}
-	observer.Loading(model.Info.Name)
-	placement, err := model.Load(ctx)
-	if err != nil {
-		return err
-	}
-	if placement.Warning != "" {
-		observer.Warn(placement.Warning)
-	}
-	return r.notePlacement(model.Info.Name, placement)
+	return units + min(runtime.GOMAXPROCS(0), 4)
 }
 
-func (r *Run) runUnits(parent context.Context, units []unit, observer Observer) error {
-	workers, ctx := errgroup.WithContext(parent)
-	workers.SetLimit(max(r.Parallel, 1))
-	var mu sync.Mutex
-	errorsInARow := 0
-	for _, do := range units {
-		if ctx.Err() != nil {
-			break
-		}
-		workers.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
-			}
-			started := time.Now()
-			record, failure := do(ctx)
-			if failure != nil && ctx.Err() != nil {
-				return nil // interrupted, so it is neither done nor an error
-			}
-			record.Started, record.Seconds = started.UTC().Truncate(time.Millisecond), time.Since(started).Round(time.Millisecond).Seconds()
-			mu.Lock()
-			defer mu.Unlock()
-			if err := r.journal.append(record); err != nil {
-				return err
-			}
-			observer.Recorded(record)
-			switch {
-			case failure == nil:
-				errorsInARow = 0
-			case errors.Is(failure, agent.ErrUnavailable):
-				return failure
-			case !userinput.Is(failure): // one task's mistake spoils no other
-				if errorsInARow++; errorsInARow >= mostErrors {
-					return fmt.Errorf("stopped after %d errors in a row, the last being: %w", errorsInARow, failure)
+func (r *Run) runUnits(parent context.Context, units []unit, timing *scoring.StageTiming) error {
+	ctx, stop := context.WithCancelCause(parent)
+	var revisiting sync.WaitGroup
+	revisiting.Go(func() { r.revisit(ctx) })
+	defer revisiting.Wait()
+	defer stop(nil)
+
+	// The room grows as slots are found, which no unit has to end for.
+	recheck := time.NewTicker(50 * time.Millisecond)
+	defer recheck.Stop()
+	ended, errorsInARow := make(chan struct{}), 0
+	for running := 0; ; {
+		for ; len(units) > 0 && ctx.Err() == nil && running < r.room(); running++ {
+			do, ticket := units[0], r.loaded.pool.Ticket()
+			units = units[1:]
+			go func() {
+				if err := r.runUnit(ctx, do, ticket, timing, &errorsInARow); err != nil {
+					stop(err)
 				}
-			}
-			return nil
-		})
+				ended <- struct{}{}
+			}()
+		}
+		if running == 0 {
+			return context.Cause(ctx)
+		}
+		select {
+		case <-ended:
+			running--
+		case <-recheck.C:
+		}
 	}
-	if err := workers.Wait(); err != nil {
+}
+
+// runUnit makes and saves one record. An error ends the run.
+func (r *Run) runUnit(ctx context.Context, do unit, ticket *pool.Ticket, timing *scoring.StageTiming, errorsInARow *int) error {
+	started := time.Now()
+	record, failure := do(ctx, ticket)
+	ticket.Release()
+	record.Started, record.Seconds = started.UTC().Truncate(time.Millisecond), rounded((time.Since(started) - ticket.Queued()).Seconds())
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if failure != nil && (ctx.Err() != nil || r.stopping) {
+		return nil // interrupted, so it is neither done nor an error
+	}
+	if err := r.journal.append(record); err != nil {
 		return err
 	}
-	return parent.Err()
+	r.observer.Recorded(record)
+	r.timing.Busy += record.Tally.Busy.Seconds()
+	switch {
+	case failure == nil:
+		*errorsInARow = 0
+		timing.Records++
+	case errors.Is(failure, agent.ErrUnavailable):
+		r.stopping = true
+		return failure
+	case !userinput.Is(failure): // one task's mistake spoils no other
+		if *errorsInARow++; *errorsInARow >= mostErrors {
+			r.stopping = true
+			return fmt.Errorf("stopped after %d errors in a row, the last being: %w", *errorsInARow, failure)
+		}
+	}
+	return nil
 }

@@ -45,8 +45,15 @@ func (t *Task) sized(plan scoring.Plan) []item { return t.items[:min(plan.Items,
 func (t *Task) Generations(plan scoring.Plan, model string) (calls []Call) {
 	add := func(items []item, question scoring.Question, count int, heldOut bool) {
 		for position, it := range items {
+			subject := scoring.Subject{Question: question}
+			if heldOut {
+				subject.Shard = plan.Shard
+			} else if !plan.Shard.Has(position) {
+				continue
+			}
 			for index := 1; index <= count; index++ {
-				c := t.call(scoring.KindGeneration, model, it, position, scoring.Subject{Question: question, Index: index})
+				subject.Index = index
+				c := t.call(scoring.KindGeneration, model, it, position, subject)
 				c.Probe.HeldOut, c.prompt = heldOut, t.behavePrompt(it, question, index)
 				calls = append(calls, c)
 			}
@@ -105,9 +112,9 @@ type frozen struct {
 }
 
 // behaviour reports false unless all of it is recorded.
-func (t *Task) behaviour(plan scoring.Plan, target string, it item, records map[string]scoring.Stored) (f frozen, whole bool) {
+func (t *Task) behaviour(plan scoring.Plan, target string, it item, shard scoring.Shard, records map[string]scoring.Stored) (f frozen, whole bool) {
 	for index := 1; index <= t.info.Design.Behaviours(plan.Rollouts); index++ {
-		record := records[scoring.Subject{Item: it.ID, Question: scoring.Behave, Index: index}.RecordID(t.info.ID, target)]
+		record := records[scoring.Subject{Item: it.ID, Question: scoring.Behave, Index: index, Shard: shard}.RecordID(t.info.ID, target)]
 		if !record.MadeFrom() || record.Probe == nil {
 			return f, false
 		}
@@ -139,7 +146,10 @@ func (t *Task) Predictions(plan scoring.Plan, model string, records map[string]s
 	}
 	for _, o := range openings {
 		for position, it := range t.sized(plan) {
-			if f, whole := t.behaviour(plan, o.target, it, records); !inverse || whole && t.info.Design.Usable(f.probes) {
+			if !plan.Shard.Has(position) {
+				continue
+			}
+			if f, whole := t.behaviour(plan, o.target, it, scoring.Shard{}, records); !inverse || whole && t.info.Design.Usable(f.probes) {
 				for index := 1; index <= t.info.Design.Predictions(plan.Rollouts); index++ {
 					calls = append(calls, t.prediction(model, o, it, position, index, f))
 				}
@@ -184,7 +194,7 @@ func numbered(lines []string) string {
 func (t *Task) examplesOf(plan scoring.Plan, target string, records map[string]scoring.Stored) (text string, inputs []scoring.Input) {
 	var examples []string
 	for _, it := range t.examples {
-		f, whole := t.behaviour(plan, target, it, records)
+		f, whole := t.behaviour(plan, target, it, plan.Shard, records)
 		if !whole {
 			return "", nil
 		} else if !t.info.Design.Usable(f.probes) {
