@@ -214,7 +214,8 @@ func TestAFullDiskLosesOnlyTheRecordBeingWritten(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.journal.file = &fullDisk{journalFile: r.journal.file}
-	if err := errors.Join(r.Execute(t.Context(), new(log)), r.Close()); !errors.Is(err, syscall.ENOSPC) {
+	_, err = r.Execute(t.Context(), new(log))
+	if err := errors.Join(err, r.Close()); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatal(err)
 	}
 	mustMake(t, c, 3)
