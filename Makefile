@@ -59,3 +59,5 @@ python-image: build
 
 bench: build
 	go test -p 1 -run '^$$' -bench . ./wasm ./runtime/container
+	@sh scripts/install-python-tools.sh
+	go test -v -timeout 60m -run '^$$' -bench . -benchtime 1x ./internal/bench
