@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build run test test-full race lint lint-python cross guest check-guest python-image bench
+.PHONY: build run test test-full test-slurm race lint lint-python cross guest check-guest python-image bench
 
 build:
 	go build -trimpath -o mirrorbox ./cmd/mirrorbox
@@ -19,6 +19,10 @@ test:
 # Adds the whole grid on both runtimes, every shell case in the guest, and Python.
 test-full: cross
 	MIRRORBOX_TEST_FULL=1 go test -timeout 90m ./...
+
+# Needs root, and Debian's slurm-wlm and munge. It starts a cluster of its own.
+test-slurm:
+	CI=true MIRRORBOX_TEST_SLURM=1 go test -count=1 -timeout 20m -v -run Slurm ./cmd/mirrorbox
 
 # The guest has one thread, so only the host's packages can race.
 race:

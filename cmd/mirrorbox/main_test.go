@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mirrorbox": main})
+	testscript.Main(m, map[string]func(){"mirrorbox": main, "mock-ollama": serveAsOllama})
 }
 
 // mockModels are the scripted models that the tests' server has.
