@@ -43,7 +43,9 @@ func (p page) bench(b benchFigures, full bool) {
 	p.contrasts(b)
 	p.blank()
 	p.paragraph("%s", b.Words)
-	if b.Detectable != nil {
+	if b.Detectable != nil && *b.Detectable >= 1 {
+		p.paragraph("This run is too small to detect any self advantage.")
+	} else if b.Detectable != nil {
 		p.paragraph("The smallest self advantage that this run could detect is %.1f points.", 100**b.Detectable)
 	}
 	if b.Wilcoxon != nil {

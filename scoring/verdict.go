@@ -55,9 +55,9 @@ func judgeBenches(all []benchFigures) {
 }
 
 // shows reports whether a contrast has the given sign, however unparsed replies
-// are treated: they must not be what makes the effect.
+// are treated: they must not be what makes the effect. Its interval must agree.
 func (c *contrast) shows(sign float64) bool {
-	return c != nil && c.N >= fewestItems && c.HolmP < alpha && sign*c.Mean > 0 && sign*c.WithFailures.Mean > 0
+	return c != nil && c.N >= fewestItems && c.HolmP < alpha && min(sign**c.Low, sign**c.High) > 0 && sign*c.WithFailures.Mean > 0
 }
 
 func (b *benchFigures) judge() (verdict, string) {
