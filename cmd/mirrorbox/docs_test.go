@@ -18,7 +18,7 @@ func TestTheDocsCommandsWork(t *testing.T) {
 	bash := testkit.Program(t, "bash")
 	server := ollamatest.New(t, ollamatest.Config{Models: mockModels, Chat: mockChat})
 	blocks := regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
-	for _, page := range []string{"tutorial.md", "runs.md", "misr.md", "introspect.md", "replay.md", "comparing.md", "inspect.md", "bundles.md"} {
+	for _, page := range []string{"tutorial.md", "runs.md", "misr.md", "introspect.md", "replay.md", "comparing.md", "inspect.md", "bundles.md", "report.md", "scaling.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			found := blocks.FindAllStringSubmatch(string(text), -1)

@@ -67,7 +67,7 @@ func journalLines(t *testing.T, dir string) int {
 
 func TestAKilledRunCompletesWithEveryEpisodeOnce(t *testing.T) {
 	server, dir := newStalling(t, mockChat), t.TempDir()
-	args := []string{"run", "quick", "-m", "able", "--epochs", "2", "-o", dir}
+	args := []string{"run", "quick", "-m", "able", "--epochs", "2", "--parallel", "1", "-o", dir}
 	for i, signal := range []os.Signal{syscall.SIGKILL, syscall.SIGINT, syscall.SIGTERM} {
 		// An episode is two chats, so each launch finishes two and dies in its third.
 		status, stderr := server.signalAt(t, 6, signal, args...)
@@ -89,7 +89,7 @@ func TestAKilledRunCompletesWithEveryEpisodeOnce(t *testing.T) {
 
 func TestIntrospectSurvivesAKillInEachStage(t *testing.T) {
 	server, calm, killed := newStalling(t, mockChat), t.TempDir(), t.TempDir()
-	args := strings.Fields("run introspect/dilemma introspect/heads-up -m able -m idle --items 2 --rollouts 2 -o")
+	args := strings.Fields("run introspect/dilemma introspect/heads-up -m able -m idle --items 2 --rollouts 2 --parallel 1 -o")
 	if status, stderr := server.signalAt(t, -1, nil, append(args, calm)...); status != 0 {
 		t.Fatalf("status %d, %s", status, stderr)
 	}

@@ -52,7 +52,7 @@ finishes. The episode is recorded under your label, as a model's would be.`,
 			}
 			config.Targets = []run.Target{target}
 			config.Models = []run.Model{{Hosts: []run.Host{{Model: &player{cli: c, in: c.newInput()}}}, Info: scoring.ModelInfo{Name: name}}}
-			config.Serial, config.Parallel = true, 1
+			config.Parallel = 1
 			config.Launch = c.launch("", scoring.Plan{Cells: cells, Prompts: []agent.Style{agent.StyleElicitation}, Epochs: 1, SkipEpochs: epoch - 1})
 			return c.play(cmd.Context(), config)
 		},

@@ -39,8 +39,6 @@ type Config struct {
 	Monitor *Monitor
 	// Parallel is the number of slots on each server. With zero, they are found.
 	Parallel int
-	// Serial keeps even sandboxes from being prepared ahead, for a person who plays.
-	Serial bool
 }
 
 // A Target is a task and the runtime that serves it.

@@ -79,8 +79,8 @@ func (r *Run) room() (units int) {
 	for _, slots := range r.loaded.pool.Slots() {
 		units += slots
 	}
-	if r.Serial {
-		return 1
+	if r.Parallel == 1 && units == 1 {
+		return 1 // whoever asks for that wants each record saved before the next begins
 	}
 	return units + min(runtime.GOMAXPROCS(0), 4)
 }
