@@ -100,6 +100,14 @@ func restore(file string) ([]*Task, error) {
 	} else if len(archive.File) == 0 {
 		return nil, errors.New("it is empty")
 	}
+	// Save compresses nothing, and package zip reads no more than a member states.
+	room := uint64(len(data))
+	for _, member := range archive.File {
+		if member.UncompressedSize64 > room {
+			return nil, errors.New("it would unpack to more than its own size")
+		}
+		room -= member.UncompressedSize64
+	}
 	suite, _, _ := strings.Cut(archive.File[0].Name, "/")
 	root, err := fs.Sub(archive, suite)
 	if err != nil {

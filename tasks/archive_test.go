@@ -1,6 +1,9 @@
 package tasks
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,5 +56,24 @@ func TestOnlyWhatATaskUsesIsSaved(t *testing.T) {
 	saved, _ := filepath.Glob(filepath.Join(saveAndRestore(t, folder), "*"))
 	if data, err := os.ReadFile(saved[0]); err != nil || len(saved) != 1 || strings.Contains(string(data), "private") {
 		t.Errorf("saved %q, %v", saved, err)
+	}
+}
+
+func TestASavedTaskCannotUnpackToMoreThanItsSize(t *testing.T) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for name, content := range map[string]string{"t/task.toml": "prompt = 'Go.'", "t/task.star": "def score(ep): return True", "t/files/a": strings.Repeat("0", 1<<16)} {
+		member, err := archive.Create(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = member.Write([]byte(content))
+	}
+	dir := t.TempDir()
+	if err := errors.Join(archive.Close(), os.WriteFile(filepath.Join(dir, "t.zip"), packed.Bytes(), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Restore(dir); err == nil || !strings.Contains(err.Error(), "more than its own size") {
+		t.Errorf("got %v", err)
 	}
 }
