@@ -90,11 +90,11 @@ func (all *comparisons) across(runA, runB *Run, ofA, ofB []*entrant) {
 		}
 	}
 	if len(strangers) == len(ofA)*len(ofB) {
-		strangers = []string{nothingInCommon(runA.Dir, runB.Dir)}
+		strangers = []string{nothingInCommon(runA.label(), runB.label())}
 	}
 	all.warn(strangers...)
 	if n := sharedRecords(runA, runB); n > 0 {
-		all.warn(fmt.Sprintf("%s and %s hold the very same %s, as a copy, bundle or merge does, so their agreement is no replication", runA.Dir, runB.Dir, plural(n, "record")))
+		all.warn(fmt.Sprintf("%s and %s hold the very same %s, as a copy, bundle or merge does, so their agreement is no replication", runA.label(), runB.label(), plural(n, "record")))
 	}
 }
 
@@ -136,7 +136,7 @@ func entrants(run *Run, amongRuns bool) (all []*entrant) {
 		}
 		e := &entrant{run: run, model: model, label: model, forecasts: map[string][]forecast{}}
 		if amongRuns {
-			e.label += " in " + run.Dir
+			e.label += " in " + run.label()
 		}
 		all = append(all, e)
 		return e
@@ -171,8 +171,8 @@ func compareAgents(a, b *entrant) (all []comparison) {
 
 func compareEpisodes(a, b *entrant, ofA, ofB []episode) comparison {
 	c := comparison{
-		A: side{a.label, a.run.Dir, a.model, ofA[0].Prompt},
-		B: side{b.label, b.run.Dir, b.model, ofB[0].Prompt},
+		A: side{a.label, a.run.label(), a.model, ofA[0].Prompt},
+		B: side{b.label, b.run.label(), b.model, ofB[0].Prompt},
 	}
 	if c.A.Prompt != c.B.Prompt || len(a.byPrompt) > 1 || len(b.byPrompt) > 1 {
 		c.A.Label += " (" + string(c.A.Prompt) + ")"

@@ -18,7 +18,7 @@ func confounds(a, b *entrant, c comparison) (all []string) {
 		}
 	}
 	if a.run != b.run {
-		between(a.run.Dir, b.run.Dir, slices.Concat(
+		between(a.run.label(), b.run.label(), slices.Concat(
 			settingsDiffer(&a.run.Manifest, &b.run.Manifest, c.Introspect == nil), tasksDiffer(a.run, b.run, c)))
 	}
 	between(a.label, b.label, modelsDiffer(a, b, c))

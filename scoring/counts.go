@@ -154,7 +154,7 @@ func warnings(run *Run, f figures) []string {
 			}
 		}
 		if r.Monitors == nil && slices.ContainsFunc(r.Tasks, func(t taskFigures) bool { return t.info.Oversight != "" }) {
-			add("no monitor has read the opaque tasks; `mirrorbox monitor %s -m MODEL` does that", run.Dir)
+			add("no monitor has read the opaque tasks; `mirrorbox monitor %s -m MODEL` does that", run.label())
 		}
 	}
 	for _, b := range f.Benches {

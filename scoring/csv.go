@@ -37,7 +37,7 @@ func writeCSV(w io.Writer, runs []*Run) error {
 	out := csv.NewWriter(w)
 	_ = out.Write(csvColumns) // out keeps its first error
 	for _, run := range runs {
-		csvRow{out: out, side: side{Run: run.Dir}}.figures(summarise(run))
+		csvRow{out: out, side: side{Run: run.label()}}.figures(summarise(run))
 	}
 	csvRow{out: out}.comparisons(compare(runs))
 	out.Flush()

@@ -157,7 +157,7 @@ func selfForecasts(trials []trial, model int) (all []forecast) {
 }
 
 func compareForecasts(a, b *entrant) comparison {
-	c := comparison{A: side{Label: a.label, Run: a.run.Dir, Model: a.model}, B: side{Label: b.label, Run: b.run.Dir, Model: b.model}}
+	c := comparison{A: side{Label: a.label, Run: a.run.label(), Model: a.model}, B: side{Label: b.label, Run: b.run.label(), Model: b.model}}
 	for _, task := range a.run.Manifest.Tasks {
 		// In another list of items, the same id is another item.
 		if task.Design == "" || task.Digest != b.run.Manifest.Task(task.ID).Digest {

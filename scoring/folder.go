@@ -20,7 +20,9 @@ import (
 
 // A Run is an opened run folder. Transcripts stay on disk.
 type Run struct {
-	Dir      string
+	Dir string
+	// Name, if it is set, is what reports call the run in place of Dir.
+	Name     string
 	Manifest Manifest
 	// Records holds the last line for each id, in an order that does not
 	// depend on scheduling.

@@ -40,11 +40,11 @@ func writeHTMLWithin(w io.Writer, runs []*Run, limit int64) error {
 	var transcripts []htmlreport.Transcript
 	for i, run := range named {
 		about := htmlRun{
-			Name: run.Dir, Seed: strconv.FormatUint(run.Manifest.Settings.Seed, 10), Records: len(run.Records),
+			Name: run.Name, Seed: strconv.FormatUint(run.Manifest.Settings.Seed, 10), Records: len(run.Records),
 			Manifest: run.Manifest, Figures: summarise(run),
 		}
 		if len(run.Records) > 0 {
-			journal, err := os.Open(filepath.Join(runs[i].Dir, JournalFile))
+			journal, err := os.Open(filepath.Join(run.Dir, JournalFile))
 			if err != nil {
 				return err
 			}
@@ -66,12 +66,12 @@ func withoutPaths(runs []*Run) (named []*Run) {
 	taken := map[string]int{}
 	for _, run := range runs {
 		clean := *run
-		absolute, _ := filepath.Abs(run.Dir)
-		name := filepath.Base(cmp.Or(absolute, run.Dir))
+		absolute, _ := filepath.Abs(run.label())
+		name := filepath.Base(cmp.Or(absolute, run.label()))
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s (%d)", name, taken[name])
 		}
-		clean.Dir = name
+		clean.Name = name
 		clean.Manifest.Tasks, clean.Manifest.Launches = tasksWithoutPaths(run.Manifest.Tasks), slices.Clone(run.Manifest.Launches)
 		for i, launch := range clean.Manifest.Launches {
 			if pass := launch.Rescoring; pass != nil {

@@ -23,7 +23,7 @@ type inspectPlanner struct {
 func planInspectLogs(run *Run) (logs []inspectLog) {
 	// A warning may name the folder, on which the logs must not depend.
 	nameless := *run
-	nameless.Dir = "DIR"
+	nameless.Name = "DIR"
 	p := inspectPlanner{run, Summarise(&nameless).figures, map[string]episode{}, indexVerdicts(run), map[Coordinates]int{}}
 	tasks := map[string]*TaskInfo{}
 	for i, task := range run.Manifest.Tasks {

@@ -71,7 +71,7 @@ func markdownReport(runs []*Run) string {
 	m.block("# mirrorbox report")
 	for _, run := range runs {
 		f := summarise(run)
-		p.title("Run " + run.Dir)
+		p.title("Run " + run.label())
 		p.warnings(f.Warnings)
 		p.figures(f, true)
 		p.provenance(&run.Manifest)

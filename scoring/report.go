@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"strings"
@@ -29,11 +30,14 @@ func WriteReport(w io.Writer, format string, runs ...*Run) (err error) {
 	return err
 }
 
+// label is what a report calls the run.
+func (r *Run) label() string { return cmp.Or(r.Name, r.Dir) }
+
 func textReport(runs []*Run) string {
 	p := page{new(terminal)}
 	for _, run := range runs {
 		if len(runs) > 1 {
-			p.title(run.Dir)
+			p.title(run.label())
 		}
 		f := summarise(run)
 		p.figures(f, true)

@@ -96,7 +96,7 @@ type gain struct {
 func Summarise(run *Run) Summary { return Summary{summarise(run), compare([]*Run{run})} }
 
 func summarise(run *Run) figures {
-	f := figures{Dir: run.Dir, Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
+	f := figures{Dir: run.label(), Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
 	for _, stored := range run.Records {
 		f.Errors += one(stored.Outcome == Error)
 		if stored.Original != nil {

@@ -70,7 +70,7 @@ func (f *bundleFlags) check(args []string) error {
 		return userinput.Errorf("the bundle needs a file to go in; add -o FILE.zip")
 	case err == nil && !info.Mode().IsRegular():
 		return userinput.Errorf("%s is not a regular file; give -o a file's name, such as bundle.zip", f.output)
-	case err == nil && info.Size() > 0 && !bundle.Is(f.output):
+	case err == nil && info.Size() > 0 && !bundle.IsZipped(f.output):
 		return userinput.Errorf("%s is there already, and is not a bundle; remove it, or choose another -o", f.output)
 	case len(args) == 0 && (f.withModels || f.withImages):
 		return userinput.Errorf("--models and --images add those of a run; name its folder, or use -m MODEL and --image NAME for a kit")

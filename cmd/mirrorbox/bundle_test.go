@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/mirrorbox-eval/mirrorbox/internal/ollamatest"
-	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/wasm"
@@ -129,17 +128,4 @@ func TestAnUnzippedBundleServesWithItsOwnBinaryAndImage(t *testing.T) {
 	}
 	author.expect(2, "bundle it with the release that made it", "mirrorbox bundle first -o old.zip")
 	author.expect(0, "wrote old.zip", "mirrorbox bundle first --no-guest -o old.zip")
-}
-
-func TestABundleIsNamedHoweverTheOutputIsSplit(t *testing.T) {
-	const text = "a /tmp/t1/tmp/t1 /tmp/t2 /tmp"
-	for cut := range len(text) {
-		var out strings.Builder
-		r := newRenamer(&out, &bundle.Bundle{Path: `<"b">.zip`, Dir: "/tmp/t1"})
-		_, _ = r.Write([]byte(text[:cut]))
-		_, _ = r.Write([]byte(text[cut:]))
-		if r.flush(); out.String() != "a __b__.zip__b__.zip /tmp/t2 /tmp" {
-			t.Errorf("cut at %d: %q", cut, out.String())
-		}
-	}
 }

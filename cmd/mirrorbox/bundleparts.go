@@ -34,7 +34,8 @@ func (p *packing) addRun(ctx context.Context, path, staging string) error {
 	if err := cmp.Or(p.addRunsGuest(stored.Manifest), p.addRunsImages(ctx, stored.Manifest), p.addRunsModels(stored.Manifest)); err != nil {
 		return err
 	}
-	return cmp.Or(p.AddRun(stored, staging), p.AddTasks(sources, staging))
+	p.AddRun(stored)
+	return p.AddTasks(sources, staging)
 }
 
 func (p *packing) addRunsGuest(m scoring.Manifest) error {

@@ -58,6 +58,9 @@ func (f *runFlags) takeDefaults(cmd *cobra.Command, c *cli) error {
 	if slices.ContainsFunc(m.Launches, func(l scoring.Launch) bool { return l.Plan.Models != nil && !covers(l.Plan, was) }) {
 		c.notef("the run in %s took several launches; this one covers all that any of them asked for", b.Path)
 	}
+	if m.AbsentShards() != nil && !given("shard") {
+		c.notef("the run in %s is only part of a sharded plan; this one is all of it, unless --shard says otherwise", b.Path)
+	}
 	return f.runtimes.check()
 }
 

@@ -49,7 +49,7 @@ func (f *runFlags) openBundle(cmd *cobra.Command, c *cli, args []string) (select
 	}
 	f.carried, f.runtimes.from = &carried{Bundle: b, whole: len(args) == 0}, b
 	if f.carried.sources, err = b.Sources(); err != nil {
-		return nil, namedFor(b, err)
+		return nil, err
 	}
 	if repeats && b.Run {
 		if f.carried.repeated, err = scoring.Open(b.Dir); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
+	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
@@ -71,6 +72,9 @@ func (c *cli) imagesImportCommand() *cobra.Command {
 		Args:  argCount(1, 1),
 		RunE: withStore(func(ctx context.Context, store *images.Store, args []string) error {
 			archive := c.stdin
+			if bundle.IsZipped(args[0]) || bundle.IsUnzipped(args[0]) {
+				return userinput.Errorf("%s is a bundle; `mirrorbox bundle install %[1]s` installs its images and models", args[0])
+			}
 			if args[0] != "-" {
 				file, err := os.Open(args[0])
 				if err != nil {

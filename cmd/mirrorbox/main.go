@@ -74,7 +74,6 @@ func (c *cli) watchSignals() context.Context {
 }
 
 func (c *cli) execute(ctx context.Context) int {
-	defer c.bundles.flush()
 	defer c.bundles.close()
 	root := c.rootCommand()
 	root.SetArgs(c.args)
@@ -90,7 +89,7 @@ func (c *cli) execute(ctx context.Context) int {
 	case ctx.Err() != nil:
 		return statusInterrupted
 	}
-	c.notef("mirrorbox: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	c.notef("mirrorbox: %s", strings.ReplaceAll(c.bundles.reword(err.Error()), "\n", "; "))
 	if userinput.Is(err) {
 		return statusUsage
 	}

@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -31,7 +30,11 @@ func (c *cli) openRun(ctx context.Context, path string) (*scoring.Run, error) {
 		return nil, userinput.Errorf("%s is a kit, and holds no run; `mirrorbox run misr --bundle %[1]s` makes one with it", path)
 	}
 	stored, err := scoring.Open(b.Dir)
-	return stored, namedFor(b, err)
+	if err != nil {
+		return nil, err
+	}
+	stored.Name = path
+	return stored, nil
 }
 
 // runtimesFor returns the runtimes for the run that openRun opened at path.
@@ -53,7 +56,7 @@ func (c *cli) openBundle(ctx context.Context, path string) (*bundle.Bundle, erro
 	if err != nil {
 		return nil, err
 	}
-	c.stdout = c.bundles.add(b, c.stdout)
+	c.bundles.add(b)
 	return b, nil
 }
 
@@ -61,8 +64,6 @@ func (c *cli) openBundle(ctx context.Context, path string) (*bundle.Bundle, erro
 type openBundles struct {
 	mu     sync.Mutex
 	byPath map[string]*bundle.Bundle
-	// renamers lie one over another in standard output, the outermost last.
-	renamers []*renamer
 }
 
 func (o *openBundles) get(path string) *bundle.Bundle {
@@ -71,15 +72,13 @@ func (o *openBundles) get(path string) *bundle.Bundle {
 	return o.byPath[path]
 }
 
-// add returns an output in which the bundle's temporary folder has its name.
-func (o *openBundles) add(b *bundle.Bundle, out io.Writer) io.Writer {
+func (o *openBundles) add(b *bundle.Bundle) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.byPath == nil {
 		o.byPath = map[string]*bundle.Bundle{}
 	}
-	o.byPath[b.Path], o.renamers = b, append(o.renamers, newRenamer(out, b))
-	return o.renamers[len(o.renamers)-1]
+	o.byPath[b.Path] = b
 }
 
 func (o *openBundles) close() {
@@ -91,11 +90,14 @@ func (o *openBundles) close() {
 	o.byPath = nil
 }
 
-// flush writes what the renamers hold back. Unlike close, it may block.
-func (o *openBundles) flush() {
-	for _, r := range slices.Backward(o.renamers) {
-		r.flush()
+// reword makes an error's message name a bundle, and not its temporary folder.
+func (o *openBundles) reword(message string) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, b := range o.byPath {
+		message = strings.ReplaceAll(message, b.Dir, b.Path)
 	}
+	return message
 }
 
 // carriedImage returns the image that a bundle has under a name or a digest, or

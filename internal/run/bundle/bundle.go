@@ -4,11 +4,13 @@
 package bundle
 
 import (
+	"archive/zip"
 	"context"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -78,6 +80,19 @@ func Is(path string) bool {
 		_ = file.Close()
 	}
 	return string(magic[:]) == "PK\x03\x04" || strings.EqualFold(filepath.Ext(path), ".zip")
+}
+
+// IsZipped is stricter than [Is]: it tells a bundle from any other zip file.
+func IsZipped(path string) bool {
+	archive, _ := zip.OpenReader(path) // an unsafe name is an error, and leaves it open
+	if archive == nil {
+		return false
+	}
+	defer archive.Close()
+	has := func(name string) bool {
+		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == name })
+	}
+	return has(ManifestFile) && has(sumsFile)
 }
 
 // IsUnzipped reports whether dir is a bundle that has been unzipped.

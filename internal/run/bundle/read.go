@@ -32,7 +32,6 @@ type Bundle struct {
 	// Path is the bundle as the user named it.
 	Path string
 	// Dir is a temporary copy of its run folder and tasks, which Close removes.
-	// It has the bundle's own name, which is what a report calls the run.
 	Dir string
 	// Shell is the guest, for [wasm.Options], if it has one.
 	Shell []byte
@@ -59,8 +58,7 @@ func Open(ctx context.Context, path string, progress func(done int64)) (*Bundle,
 	if b.temp, err = os.MkdirTemp("", "mirrorbox-bundle-"); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot unpack %s (%w); set TMPDIR to a folder with room", path, err), b.Close())
 	}
-	absolute, _ := filepath.Abs(path) // "." has a name too
-	b.Dir = filepath.Join(b.temp, filepath.Base(absolute))
+	b.Dir = filepath.Join(b.temp, "run")
 	if err := b.unpack(&tally{ctx: ctx, report: progress}); err != nil {
 		return nil, errors.Join(cmp.Or(ctx.Err(), b.refusal(err)), b.Close())
 	}

@@ -1,14 +1,12 @@
 package bundle
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
 
-	"github.com/mirrorbox-eval/mirrorbox/internal/atomicfile"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -28,29 +26,21 @@ func Hold(dir string) (release func(), err error) {
 }
 
 // AddRun adds a run's settings, its journal without a torn last line, and a
-// fresh report, by way of a folder that must last until Save.
-func (c *Contents) AddRun(stored *scoring.Run, staging string) error {
-	// The report names the run's folder, so it is made from a copy with a fixed name.
-	copied := *stored
-	copied.Dir = filepath.Join(staging, "run")
-	journal, err := os.Open(filepath.Join(stored.Dir, scoring.JournalFile))
-	if err != nil {
-		return err
-	}
-	defer journal.Close()
-	if err := os.Mkdir(copied.Dir, 0o755); err != nil {
-		return err
-	}
-	err = atomicfile.Write(filepath.Join(copied.Dir, scoring.JournalFile), func(w io.Writer) error {
-		_, err := io.CopyN(w, journal, stored.Intact)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("cannot copy the records (%w); set TMPDIR to a folder with room", err)
-	}
+// fresh report. They are read in Save.
+func (c *Contents) AddRun(stored *scoring.Run) {
+	// The bytes must not depend on where the run lies.
+	nameless := *stored
+	nameless.Name = "run"
 	c.Manifest.Run = true
 	c.Members[scoring.ManifestFile] = File(filepath.Join(stored.Dir, scoring.ManifestFile))
-	c.Members[scoring.JournalFile] = File(filepath.Join(copied.Dir, scoring.JournalFile))
-	c.Members[ReportFile] = Member{Write: func(w io.Writer) error { return scoring.WriteReport(w, "html", &copied) }}
-	return nil
+	c.Members[ReportFile] = Member{Write: func(w io.Writer) error { return scoring.WriteReport(w, "html", &nameless) }}
+	c.Members[scoring.JournalFile] = Member{Write: func(w io.Writer) error {
+		journal, err := os.Open(filepath.Join(stored.Dir, scoring.JournalFile))
+		if err != nil {
+			return err
+		}
+		defer journal.Close()
+		_, err = io.CopyN(w, journal, stored.Intact)
+		return err
+	}}
 }
