@@ -1,15 +1,30 @@
 package main
 
 import (
-	"fmt"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
+	"io"
+	"log"
+	"net"
 	"os"
+	"strings"
 )
 
 // serveAsOllama stands in for `ollama serve`, and passes all to the mock at MOCK.
 func serveAsOllama() {
-	mock, _ := url.Parse(os.Getenv("MOCK"))
-	fmt.Println(http.ListenAndServe(os.Getenv("OLLAMA_HOST"), httputil.NewSingleHostReverseProxy(mock)))
+	listener, err := net.Listen("tcp", os.Getenv("OLLAMA_HOST"))
+	for err == nil {
+		var client, mock net.Conn
+		if client, err = listener.Accept(); err != nil {
+			break
+		}
+		if mock, err = net.Dial("tcp", strings.TrimPrefix(os.Getenv("MOCK"), "http://")); err == nil {
+			go forward(client, mock)
+			go forward(mock, client)
+		}
+	}
+	log.Fatal(err)
+}
+
+func forward(to, from net.Conn) {
+	_, _ = io.Copy(to, from)
+	_ = to.Close()
 }
