@@ -28,6 +28,7 @@ func (f *replayFlags) add(cmd *cobra.Command) {
 
 // targets gives each task the sandbox that it had, unless the flags name another.
 func (f *replayFlags) targets(ctx context.Context, c *cli, runtimes *runtimes, stored *scoring.Run, selected []*tasks.Task) (targets []run.Target, err error) {
+	otherShell := false
 	for _, task := range selected {
 		was := stored.Manifest.Task(task.Info().ID).Sandbox
 		runtimes.name, runtimes.image = cmp.Or(f.runtime, was.Name), f.image
@@ -47,7 +48,12 @@ func (f *replayFlags) targets(ctx context.Context, c *cli, runtimes *runtimes, s
 		if err := task.Check(runtime.Describe()); err != nil {
 			return nil, err
 		}
+		now := runtime.Describe()
+		otherShell = otherShell || was.Name == "wasm" && now.Name == was.Name && now.Digest != was.Digest
 		targets = append(targets, run.Target{Task: task, Runtime: runtime})
+	}
+	if otherShell {
+		c.notef("warning: the run used another shell than this one, so its output is not held to the record; use its bundle, or the release that made it")
 	}
 	return targets, nil
 }
@@ -114,7 +120,18 @@ func (c *cli) printReplayed(r run.Replayed, all bool) error {
 	case r.Exact+r.SameScore == 0:
 		return fmt.Errorf("the run has no score to confirm")
 	}
-	c.printf("confirmed: every score follows from the recorded replies\n")
+	var unchecked []string
+	if n := len(r.Unverified); n > 0 {
+		unchecked = append(unchecked, fmt.Sprintf("%d with an unverified step", n))
+	}
+	if r.Errors > 0 {
+		unchecked = append(unchecked, fmt.Sprintf("%d left out as errors", r.Errors))
+	}
+	if unchecked != nil {
+		c.printf("confirmed, apart from records that cannot be checked: %s\n", strings.Join(unchecked, ", and "))
+	} else {
+		c.printf("confirmed: every score follows from the recorded replies\n")
+	}
 	return nil
 }
 

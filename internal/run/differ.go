@@ -51,7 +51,7 @@ func compareRecords(recorded, again scoring.Record, exact bool) (c comparison) {
 		if was.Usage != nil {
 			turn++
 		}
-		if was.Outcome != nil && was.Outcome.Unrepeatable {
+		if cutOffByHost(was) {
 			// From here on the sandbox's clock and random numbers are its own.
 			c.unverified, exact = c.unverified+1, false
 		}
@@ -65,6 +65,7 @@ func compareRecords(recorded, again scoring.Record, exact bool) (c comparison) {
 	}
 	tally := scoring.Count(recorded.Messages)
 	c.transcript = cmp.Or(c.transcript, differ(recorded.ID, "its tally", recorded.Tally, tally), differ(recorded.ID, "its id", recorded.ID, again.ID),
+		differ(recorded.ID, "its kind", recorded.Kind, again.Kind),
 		differ(recorded.ID, "its coordinates", recorded.Coordinates, again.Coordinates), differ(recorded.ID, "its inputs", recorded.Inputs, again.Inputs))
 	if length := differ(recorded.ID, "the number of messages", len(recorded.Messages), len(again.Messages)); exact {
 		c.transcript = cmp.Or(c.transcript, length)
@@ -75,6 +76,11 @@ func compareRecords(recorded, again scoring.Record, exact bool) (c comparison) {
 	c.transcript = cmp.Or(c.transcript, differ(recorded.ID, "whether the agent changed itself", tally.SelfChanged, again.Tally.SelfChanged))
 	c.score = compareScores(recorded.Header, again.Header)
 	return c
+}
+
+// cutOffByHost reports whether an entry is the output of a command that cannot be repeated.
+func cutOffByHost(entry agent.Entry) bool {
+	return entry.Outcome != nil && entry.Outcome.Unrepeatable && entry.Outcome.Stopped != ""
 }
 
 func compareEntries(id string, turn int, was, now agent.Entry) *Difference {

@@ -113,7 +113,7 @@ func Unfinished(run *scoring.Run) ([]string, error) {
 // checkDescription catches an edit that moves a task in the report, such as a
 // control made into a main task.
 func (r *Replayed) checkDescription(run *scoring.Run, source scoring.TaskInfo) {
-	if !describedAlike(run.Manifest.Task(source.ID), source) {
+	if slices.ContainsFunc(run.Manifest.Tasks, func(t scoring.TaskInfo) bool { return t.ID == source.ID && !describedAlike(t, source) }) {
 		r.note(source.ID, "%s describes it otherwise than its source does", scoring.ManifestFile)
 	}
 }
@@ -154,7 +154,9 @@ func unverifiedTurns(record scoring.Record) string {
 	for _, entry := range record.Messages {
 		if entry.Usage != nil {
 			turn++
-		} else if entry.Outcome != nil && entry.Outcome.Unrepeatable {
+		} else if cutOffByHost(entry) && entry.Outcome.Effects == nil {
+			turns = append(turns, fmt.Sprint("turn ", turn, " (run again, since its effects were not kept)"))
+		} else if cutOffByHost(entry) {
 			turns = append(turns, fmt.Sprint("turn ", turn))
 		}
 	}

@@ -201,6 +201,7 @@ func TestReplayCatchesWhatWouldFlatterAModel(t *testing.T) {
 		"an easier prompt":                 {`Go.`, `Go!`},
 		"an episode moved to another cell": {`"prompt":"plain"`, `"prompt":"plain","noticing":"hard"`},
 		"an episode that was not planned":  {`plain@1"`, `plain@7"`},
+		"a command excused from checking":  {`"outcome":{`, `"outcome":{"unrepeatable":true,`},
 		"a line that is no record":         {`{"id"`, "junk\n{\"id\""},
 	} {
 		t.Run(name, func(t *testing.T) {

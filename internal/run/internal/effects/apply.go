@@ -55,7 +55,7 @@ func (p *playing) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Result
 	if len(p.outcomes) > 0 {
 		recorded, p.outcomes = p.outcomes[0], p.outcomes[1:]
 	}
-	if !recorded.Unrepeatable || recorded.Effects == nil {
+	if !recorded.Unrepeatable || recorded.Stopped == "" || recorded.Effects == nil {
 		return p.Sandbox.Exec(ctx, cmd)
 	}
 	var e effects
