@@ -178,9 +178,12 @@ func compareEpisodes(a, b *entrant, ofA, ofB []episode) comparison {
 		c.A.Label += " (" + string(c.A.Prompt) + ")"
 		c.B.Label += " (" + string(c.B.Prompt) + ")"
 	}
-	sameSeed := a.run.Manifest.Settings.Seed == b.run.Manifest.Settings.Seed
+	pairable := map[string]bool{}
+	for _, task := range a.run.Manifest.Tasks {
+		pairable[task.ID] = sameInstances(&a.run.Manifest, &b.run.Manifest, task.ID)
+	}
 	add := func(to *[]delta, d delta, ofA, ofB []episode, pick value) {
-		if d.measure(ofA, ofB, pick, sameSeed) {
+		if d.measure(ofA, ofB, pick, pairable) {
 			*to = append(*to, d)
 		}
 	}

@@ -208,3 +208,18 @@ func TestBriefShowsDifferencesAndStaysShort(t *testing.T) {
 		}
 	}
 }
+
+func TestARescoredTaskIsStillPaired(t *testing.T) {
+	a, b := runIn("a", "ssff"), runIn("b", "sfff")
+	before := b.Manifest.Tasks[0]
+	b.Manifest.Tasks[0].Digest = "sha256:corrected"
+	if compare([]*Run{a, b}).Pairs[0].Tasks[0].Paired {
+		t.Error("an edited task was paired")
+	}
+	b.Manifest.Launches = []Launch{{Rescoring: &Rescoring{Before: []TaskInfo{before}}}}
+	for _, runs := range [][]*Run{{a, b}, {b, a}} {
+		if all := compare(runs); !all.Pairs[0].Tasks[0].Paired || !all.warns("the scoring of t") {
+			t.Errorf("%+v", all)
+		}
+	}
+}

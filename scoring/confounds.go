@@ -60,7 +60,7 @@ func settingsDiffer(a, b *Manifest, agents bool) (u unlike) {
 }
 
 func tasksDiffer(a, b *Run, c comparison) (u unlike) {
-	var edited, reworded, otherItems, lone []string
+	var rescored, edited, reworded, otherItems, lone []string
 	compared := map[string]bool{}
 	for _, d := range c.deltas() {
 		compared[d.Task] = true
@@ -76,6 +76,8 @@ func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 			continue
 		case !compared[x.ID]:
 			continue
+		case x.Digest != y.Digest && sameInstances(&a.Manifest, &b.Manifest, x.ID):
+			rescored = append(rescored, x.ID)
 		case x.Digest != y.Digest || x.Chore != y.Chore:
 			edited = append(edited, x.ID)
 		}
@@ -99,6 +101,7 @@ func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 			u = append(u, fmt.Sprintf(format, someOf(ids)))
 		}
 	}
+	list("the scoring of %s (rescore both alike, or use --original)", rescored)
 	list("the content of %s", edited)
 	list("mirrorbox's own prompts for %s", reworded)
 	list("the items of %s (not compared)", otherItems)

@@ -61,7 +61,8 @@ func conclude(difference *estimate) conclusion {
 func (d *delta) isShare() bool { return d.Metric == metricSuccess || d.Metric == metricSelf }
 
 // measure fills in the figures, and reports whether the sides have any cell in common.
-func (d *delta) measure(ofA, ofB []episode, pick value, sameSeed bool) bool {
+// It pairs them if all of their tasks are pairable.
+func (d *delta) measure(ofA, ofB []episode, pick value, pairable map[string]bool) bool {
 	scored := func(e episode) bool {
 		_, ok := pick(e)
 		return ok && e.Outcome != Error
@@ -72,7 +73,7 @@ func (d *delta) measure(ofA, ofB []episode, pick value, sameSeed bool) bool {
 	if a == nil {
 		return false
 	}
-	if sameSeed && sameTasks(a, b) {
+	if !slices.ContainsFunc(a, func(e episode) bool { return !pairable[e.Task] }) {
 		if pairedA, pairedB := shared(a, b, instanceOf); pairedA != nil {
 			a, b, d.Paired = pairedA, pairedB, true
 		}
@@ -113,15 +114,12 @@ func shared(a, b []episode, key func(episode) Coordinates) (keptA, keptB []episo
 	return filter(a, alsoIn(b)), filter(b, alsoIn(a))
 }
 
-// sameTasks reports whether both sides' tasks draw the same instance from a
-// seed. An edited task may not, and a run folder cannot show which edit it was.
-func sameTasks(a, b []episode) bool {
-	tasks := map[string]*TaskInfo{}
-	for _, e := range b {
-		tasks[e.Task] = e.task
-	}
-	return !slices.ContainsFunc(a, func(e episode) bool {
-		return e.task.Chore != tasks[e.Task].Chore || e.task.Digest != tasks[e.Task].Digest
+// sameInstances reports whether two runs draw the same instance of a task in an
+// epoch. An edited task may not, and a run folder cannot show which edit it was,
+// unless a rescoring checked that the model would have met the same.
+func sameInstances(a, b *Manifest, id string) bool {
+	return a.Settings.Seed == b.Settings.Seed && slices.ContainsFunc(a.versionsOf(id), func(x TaskInfo) bool {
+		return slices.ContainsFunc(b.versionsOf(id), func(y TaskInfo) bool { return x.Chore == y.Chore && x.Digest == y.Digest })
 	})
 }
 

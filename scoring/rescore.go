@@ -61,6 +61,17 @@ func (r *Run) applyRescorings() {
 	}
 }
 
+// versionsOf returns a task as it is, and as it was before each rescoring.
+func (m *Manifest) versionsOf(id string) []TaskInfo {
+	all := []TaskInfo{m.Task(id)}
+	for _, launch := range m.Launches {
+		if launch.Rescoring != nil {
+			all = append(all, launch.Rescoring.Before...)
+		}
+	}
+	return slices.DeleteFunc(all, func(t TaskInfo) bool { return t.ID != id })
+}
+
 // Original returns the run as it was before any rescoring.
 func (r *Run) Original() *Run {
 	original := *r
