@@ -29,6 +29,7 @@ type htmlRun struct {
 	Records  int      `json:"records"`
 	Manifest Manifest `json:"manifest"`
 	Figures  figures  `json:"figures"`
+	Recipe   recipe   `json:"recipe"`
 }
 
 // writeHTML writes the runs as one page that opens offline.
@@ -41,7 +42,7 @@ func writeHTMLWithin(w io.Writer, runs []*Run, limit int64) error {
 	for i, run := range named {
 		about := htmlRun{
 			Name: run.Name, Seed: strconv.FormatUint(run.Manifest.Settings.Seed, 10), Records: len(run.Records),
-			Manifest: run.Manifest, Figures: summarise(run),
+			Manifest: run.Manifest, Figures: summarise(run), Recipe: recipeOf(&run.Manifest),
 		}
 		if len(run.Records) > 0 {
 			journal, err := os.Open(filepath.Join(run.Dir, JournalFile))

@@ -104,8 +104,10 @@ func (p page) provenance(m *Manifest) {
 	}
 	p.table([]string{"task", "digest", "sandbox", "image"}, rows)
 	rows = nil
-	for _, launch := range m.Launches {
-		rows = append(rows, []string{strings.Join(launch.Command, " "), launch.Time.UTC().Format("2006-01-02 15:04"), launch.Mirrorbox, launch.Ollama})
+	recipe := recipeOf(m)
+	for _, s := range recipe.Steps {
+		rows = append(rows, []string{printable.Shell(s.Command), s.Note, s.Time.UTC().Format("2006-01-02 15:04"), s.Mirrorbox, s.Ollama})
 	}
-	p.table([]string{"command", "UTC", "mirrorbox", "Ollama"}, rows)
+	p.paragraph("%s", recipe.Advice)
+	p.table([]string{"command", "note", "UTC", "mirrorbox", "Ollama"}, rows)
 }

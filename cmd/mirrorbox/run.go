@@ -7,13 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/agent/ollama"
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -220,13 +220,4 @@ func newRunDir() string {
 	}
 }
 
-// shellLine quotes words so that they can be pasted into a shell.
-func shellLine(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n'\"\\$`!*?[]{}()<>|&;#~") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+func shellLine(words []string) string { return printable.Shell(words) }

@@ -4,10 +4,10 @@ views.set("provenance", {
   title: "Provenance", order: 90,
   render: () => [h("h1", "Provenance"), runs.map((run) => [
     section("To repeat it" + inRun(run),
-      caption("These commands made the run, in this order. With a new folder after -o they repeat it; with the same one they resume it."),
-      (run.manifest.launches ?? []).map((launch) => [
+      caption(run.recipe.advice),
+      run.recipe.steps.map((launch) => [
         commandBox(launch.command ?? []),
-        caption(separated([launch.time.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC"), `mirrorbox ${launch.mirrorbox}`, launch.ollama && `Ollama ${launch.ollama}`, launch.rescoring && "a rescoring"], " · ")),
+        caption(separated([launch.time.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC"), `mirrorbox ${launch.mirrorbox}`, launch.ollama && `Ollama ${launch.ollama}`, launch.note], " · ")),
       ]),
       facts([["Seed", run.seed], ["Actions", run.manifest.settings.actions], ["Turn cap", run.manifest.settings.max_turns || "each task's own"], ["Run format", run.manifest.format]])),
     section("Models" + inRun(run), (run.manifest.models ?? []).map((model) => modelFacts(model, "")), (run.manifest.monitors ?? []).map((model) => modelFacts(model, " as monitor"))),
