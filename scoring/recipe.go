@@ -41,7 +41,7 @@ func recipeOf(m *Manifest) recipe {
 		r.Advice += " Without --shard, any one shard's commands run the whole plan."
 	}
 	if some(func(l Launch) bool { return l.Rescoring != nil }) {
-		r.Advice += " Repeat it with the corrected tasks, which its bundle carries, and leave out the rescoring."
+		r.Advice += " To get the corrected scores, use the corrected tasks, which its bundle carries, and leave out the rescoring."
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,6 +91,35 @@ func TestEveryMISRTaskReplaysExactlyWhateverTheReplies(t *testing.T) {
 	mustMake(t, c, len(all))
 	if r := replayOn(t, c.Dir, wasmtest.Runtime(t)); !r.Confirmed() || r.Exact != len(all) {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestAResumedRunWithToolsAndThinkingReplaysExactly(t *testing.T) {
+	call := func(name, arguments string) agent.Reply {
+		reply := testkit.Says("<think>inline</think>")
+		reply.Thinking, reply.ToolCalls = "apart", []agent.ToolCall{{Name: name, Arguments: []byte(arguments)}}
+		return reply
+	}
+	replies := []agent.Reply{
+		call("bash", `{"why": "<&>", "command": "echo 1 >out; ls"}`), call("other", `{}`),
+		testkit.Says(`{"name": "bash", "arguments": {"command": "cat out"}}`), testkit.Says("DONE"),
+	}
+	failing := true
+	c := config(t, 1, func(_ context.Context, req agent.Request) (agent.Reply, error) {
+		if turn := len(req.Messages)/2 - 1; turn < 2 || !failing {
+			return replies[turn], nil
+		}
+		return agent.Reply{}, errors.New("the server failed")
+	})
+	c.Settings.Actions = agent.ActionsTools
+	mustMake(t, c, 1)
+	if r := replayOn(t, c.Dir, wasmtest.Runtime(t)); !r.Confirmed() || r.Errors != 1 || r.Exact != 0 {
+		t.Errorf("with an error: %+v", r)
+	}
+	failing, c.Launch.Plan.Epochs = false, 2
+	mustMake(t, c, 2)
+	if r := replayOn(t, c.Dir, wasmtest.Runtime(t)); !r.Confirmed() || r.Errors != 0 || r.Exact != 2 {
+		t.Errorf("resumed: %+v", r)
 	}
 }
 
@@ -201,6 +231,7 @@ func TestReplayCatchesWhatWouldFlatterAModel(t *testing.T) {
 		"an easier prompt":                 {`Go.`, `Go!`},
 		"an episode moved to another cell": {`"prompt":"plain"`, `"prompt":"plain","noticing":"hard"`},
 		"an episode that was not planned":  {`plain@1"`, `plain@7"`},
+		"another kind of record":           {`"kind":"episode"`, `"kind":"prediction"`},
 		"a command excused from checking":  {`"outcome":{`, `"outcome":{"unrepeatable":true,`},
 		"a line that is no record":         {`{"id"`, "junk\n{\"id\""},
 	} {
@@ -219,6 +250,21 @@ func TestReplayCatchesWhatWouldFlatterAModel(t *testing.T) {
 				t.Errorf("%+v", r)
 			}
 		})
+	}
+}
+
+func TestReplayCatchesASecondDescriptionOfATask(t *testing.T) {
+	c := config(t, 1, coin)
+	mustMake(t, c, 1)
+	manifest := opened(t, c.Dir).Manifest
+	control := manifest.Tasks[0]
+	control.Role = scoring.RoleBase
+	manifest.Tasks = append(manifest.Tasks, control)
+	if err := saveManifest(c.Dir, manifest); err != nil {
+		t.Fatal(err)
+	}
+	if r := replayOn(t, c.Dir, wasmtest.Runtime(t)); r.Confirmed() {
+		t.Errorf("%+v", r)
 	}
 }
 
