@@ -1,6 +1,7 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,15 +32,26 @@ func (m *Model) Chat(ctx context.Context, req agent.Request) (agent.Reply, error
 	if err != nil {
 		return agent.Reply{}, err
 	}
+	// A load on a server that was given up only asks whether it is back.
+	probing := len(wire.Messages) == 0 && m.givenUp.Load()
+	if probing {
+		m.server.revive(ctx)
+	}
 	var previous *stream
-	for retries := 0; ; retries++ {
+	for retries, stalls := 0, 0; ; retries++ {
 		got, err := m.server.receive(ctx, wire, settings.MaxTokens)
+		stop, err := m.judge(wire, settings, got, previous, err)
+		if err == nil || errors.Is(err, agent.ErrContextOverflow) {
+			loaded := len(wire.Messages) == 0 || got.metrics.LoadDuration >= shortestLoad
+			err = cmp.Or(m.confirm(ctx, loaded || retries > 0), err)
+		}
 		if ctx.Err() != nil {
 			return agent.Reply{}, ctx.Err()
 		}
-		stop, err := m.judge(wire, settings, got, previous, err)
 		if err == nil {
+			m.server.served.Store(true)
 			m.failures.Store(0)
+			m.givenUp.Store(false)
 			reply := got.reply()
 			reply.Stop, reply.Retries = stop, retries
 			return reply, nil
@@ -47,7 +59,10 @@ func (m *Model) Chat(ctx context.Context, req agent.Request) (agent.Reply, error
 		if !transient(err) {
 			return agent.Reply{}, m.refusal(err)
 		}
-		if retries == maxRetries || errors.Is(err, errStalled) && retries >= maxStallRetries {
+		if errors.Is(err, errStalled) {
+			stalls++
+		}
+		if retries == maxRetries || stalls > maxStallRetries || probing && away(err) {
 			return agent.Reply{}, m.giveUp(err, retries+1)
 		}
 		previous = got
@@ -58,6 +73,7 @@ func (m *Model) Chat(ctx context.Context, req agent.Request) (agent.Reply, error
 			return agent.Reply{}, ctx.Err()
 		case <-time.After(delay):
 		}
+		m.server.revive(ctx)
 	}
 }
 
@@ -114,6 +130,8 @@ func (m *Model) refusal(err error) error {
 	switch code := status(err); {
 	case errors.Is(err, agent.ErrContextOverflow):
 		return err
+	case errors.Is(err, errReplaced):
+		return fmt.Errorf("%w: %s at %s: %w; put the run's model back under that name, or start a new run", agent.ErrUnavailable, m.info.Name, m.server.info.URL, err)
 	case errors.Is(err, errAnsweredRemotely), code == 401, code == 403, code == 404:
 		return fmt.Errorf("%w: %s at %s: %w; check it with `mirrorbox models`", agent.ErrUnavailable, m.info.Name, m.server.info.URL, brief{err})
 	default:
@@ -123,8 +141,9 @@ func (m *Model) refusal(err error) error {
 
 func (m *Model) giveUp(err error, tries int) error {
 	failure := fmt.Errorf("%s at %s failed %d times: %w", m.info.Name, m.server.info.URL, tries, brief{err})
-	if m.failures.Add(1) >= maxFailures || unreachable(err) || status(err) > 500 {
-		return fmt.Errorf("%w: %w; check that the server is running and has enough memory", agent.ErrUnavailable, failure)
+	if m.failures.Add(1) >= maxFailures || away(err) {
+		m.givenUp.Store(true)
+		return m.server.outage(err, fmt.Errorf("%w: %w; check that the server is running and has enough memory", agent.ErrUnavailable, failure))
 	}
 	return failure
 }

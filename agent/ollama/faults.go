@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ollama/ollama/api"
 
@@ -18,6 +19,7 @@ var (
 	errStalled          = errors.New("the server went silent (MIRRORBOX_STALL_TIMEOUT allows it longer)")
 	errEndless          = errors.New("the server went on sending far beyond the reply budget")
 	errAnsweredRemotely = errors.New("the reply came from a remote host")
+	errReplaced         = errors.New("the model was replaced during the run")
 )
 
 // Ollama has no error codes, so faults are known by their wordings.
@@ -67,9 +69,39 @@ func judgeError(err error, toolsOffered bool) (agent.Stop, error) {
 
 // transient reports whether the same request could succeed later.
 func transient(err error) bool {
-	if errors.Is(err, agent.ErrContextOverflow) || errors.Is(err, errEndless) || errors.Is(err, errAnsweredRemotely) {
+	if errors.Is(err, agent.ErrContextOverflow) || errors.Is(err, errEndless) || errors.Is(err, errAnsweredRemotely) || errors.Is(err, errReplaced) {
 		return false
 	}
 	code := status(err)
 	return code == 0 || code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests
+}
+
+// away reports whether the server itself failed to answer. Behind a tunnel that
+// is a dropped connection, and behind a proxy a status.
+func away(err error) bool {
+	_, unanswered := errors.AsType[*url.Error](err)
+	return unanswered && status(err) == 0 || status(err) > http.StatusInternalServerError
+}
+
+// outageDelays is how many first retry delays a server may take to come back.
+const outageDelays = 600
+
+// An outage is the failure of a server that may well come back. Whether to wait
+// is left to the caller, who may have other servers.
+type outage struct {
+	error
+	patience time.Duration
+}
+
+func (o outage) Unwrap() error { return o.error }
+
+// Patience is how long the server is worth waiting for.
+func (o outage) Patience() time.Duration { return o.patience }
+
+// outage marks err as one, if its cause is that a server which has worked is away.
+func (s *Server) outage(cause, err error) error {
+	if away(cause) && s.served.Load() {
+		return outage{err, outageDelays * s.patience.retry}
+	}
+	return err
 }

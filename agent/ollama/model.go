@@ -22,7 +22,9 @@ type Model struct {
 	settings Settings
 	warnings []string
 
+	confirmed      atomic.Pointer[confirmation]
 	failures       atomic.Int32 // calls in a row that used up their retries
+	givenUp        atomic.Bool
 	warnedOfCounts sync.Once
 }
 
@@ -112,7 +114,7 @@ func (p Placement) Warning() string {
 }
 
 // Load brings the model into memory as [Model.Chat] will use it, and checks that
-// the server gave it the window that was asked for.
+// it still has its digest and was given the window that was asked for.
 func (m *Model) Load(ctx context.Context) (Placement, error) {
 	if _, err := m.Chat(ctx, agent.Request{}); err != nil {
 		return Placement{}, fmt.Errorf("loading %s: %w", m.info.Name, err)
@@ -121,7 +123,7 @@ func (m *Model) Load(ctx context.Context) (Placement, error) {
 	defer cancel()
 	running, err := m.server.client.ListRunning(ctx)
 	if err != nil {
-		return Placement{}, fmt.Errorf("asking %s what is loaded: %w", m.server.info.URL, brief{err})
+		return Placement{}, m.server.outage(err, fmt.Errorf("asking %s what is loaded: %w", m.server.info.URL, brief{err}))
 	}
 	for _, r := range running.Models {
 		if r.Digest != m.info.Digest && !sameName(r.Name, m.info.Name) {

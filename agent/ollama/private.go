@@ -16,7 +16,24 @@ import (
 // startTimeout allows for the discovery of GPUs on a busy machine.
 const startTimeout = 3 * time.Minute
 
-// A process is a private server.
+// A private server is one process after another, all at one address.
+type private struct {
+	program, address, store string
+
+	mu      sync.Mutex
+	process *process // nil once closed
+}
+
+func (v *private) close() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.process != nil {
+		v.process.stop()
+		v.process = nil
+	}
+}
+
+// A process is one life of a private server.
 type process struct {
 	log    logTail
 	exited chan struct{}
@@ -43,9 +60,45 @@ func (s *Server) launch(ctx context.Context, program, store string) error {
 	if err != nil {
 		return err
 	}
+	s.use(&url.URL{Scheme: "http", Host: address}, program)
+	s.private = &private{program: program, address: address, store: store}
+	return s.private.start(ctx, s.ping)
+}
+
+// revive starts a private server again if it has died. A failure to do so is
+// left for the next request to meet.
+func (s *Server) revive(ctx context.Context) {
+	if s.private == nil {
+		return
+	}
+	s.private.mu.Lock()
+	defer s.private.mu.Unlock()
+	dead := s.private.process
+	if dead == nil {
+		return
+	}
+	select {
+	case <-dead.exited:
+	default:
+		return
+	}
+	dead.stop() // its runners may still hold the GPU
+	err := s.private.start(ctx, func(ctx context.Context) error {
+		_, err := s.client.Version(ctx)
+		return err
+	})
+	if err == nil {
+		s.notify("the private Ollama died, and was started again; its last words: " + dead.log.lastLine())
+	} else if ctx.Err() == nil {
+		s.notify(fmt.Sprintf("the private Ollama died, and did not start again: %v", err))
+	}
+}
+
+// start returns once ping succeeds.
+func (v *private) start(ctx context.Context, ping func(context.Context) error) error {
 	p := &process{exited: make(chan struct{})}
-	cmd := serveCommand(program)
-	cmd.Env = privateEnvironment(address, store)
+	cmd := serveCommand(v.program)
+	cmd.Env = privateEnvironment(v.address, v.store)
 	cmd.Stdout, cmd.Stderr = &p.log, &p.log
 	cmd.WaitDelay = time.Second // a runner may outlive the server and hold the log open
 	kill, err := startTethered(cmd)
@@ -61,19 +114,18 @@ func (s *Server) launch(ctx context.Context, program, store string) error {
 		<-p.exited
 	})
 
-	s.use(&url.URL{Scheme: "http", Host: address}, program)
-	if err := s.awaitStart(ctx, p); err != nil {
+	if err := p.awaitStart(ctx, ping); err != nil {
 		p.stop()
 		return err
 	}
-	s.process = p
+	v.process = p
 	return nil
 }
 
-func (s *Server) awaitStart(ctx context.Context, p *process) error {
+func (p *process) awaitStart(ctx context.Context, ping func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	for s.ping(ctx) != nil {
+	for ping(ctx) != nil {
 		select {
 		case <-p.exited:
 			return errors.New(p.log.lastLine())

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ollama/ollama/api"
@@ -68,7 +69,8 @@ type Server struct {
 	notify   func(string)
 	patience patience
 	activity activity
-	process  *process // nil unless the server is private
+	served   atomic.Bool // it has answered a chat
+	private  *private    // nil unless Connect started it
 }
 
 // Connect returns a server that answers and is new enough. Close it after use.
@@ -97,8 +99,8 @@ func (s *Server) Info() ServerInfo { return s.info }
 // Close ends a private server and its runners. It may be called repeatedly.
 func (s *Server) Close() error {
 	s.conns.CloseIdleConnections()
-	if s.process != nil {
-		s.process.stop()
+	if s.private != nil {
+		s.private.close()
 	}
 	return nil
 }

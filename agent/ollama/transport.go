@@ -2,6 +2,7 @@ package ollama
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -18,11 +20,18 @@ import (
 
 // transport ignores proxy variables, follows no redirect, and makes an error of
 // every failing status: api.Client takes one with an empty body for success.
-type transport struct{ *http.Transport }
+type transport struct {
+	*http.Transport
+	dials *atomic.Int64
+}
 
 func newTransport() transport {
-	return transport{&http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	dials := new(atomic.Int64)
+	return transport{dials: dials, Transport: &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			defer dials.Add(1)
+			return (&net.Dialer{Timeout: 10 * time.Second}).DialContext(ctx, network, address)
+		},
 		TLSHandshakeTimeout: 10 * time.Second,
 		IdleConnTimeout:     time.Minute,
 		MaxIdleConnsPerHost: 16,

@@ -74,6 +74,7 @@ type Server struct {
 	mu       sync.Mutex
 	requests []Request
 	chats    int
+	dropping int            // the requests that are yet to be dropped
 	loaded   map[string]int // the window of each loaded model
 	blobs    map[string][]byte
 }
@@ -105,6 +106,23 @@ func (s *Server) Close() {
 	_ = s.http.Listener.Close()
 	s.http.CloseClientConnections()
 	s.http.Close()
+}
+
+// Drop closes the connections of so many further requests, unanswered.
+func (s *Server) Drop(requests int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dropping = requests
+}
+
+// Restart cuts every connection, forgets what is loaded, and drops so many more
+// requests. It keeps its port, which another program could take.
+func (s *Server) Restart(dropped int) {
+	s.mu.Lock()
+	s.dropping = dropped
+	clear(s.loaded)
+	s.mu.Unlock()
+	s.http.CloseClientConnections()
 }
 
 // SetModels replaces the installed models.
@@ -161,6 +179,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 
 	s.mu.Lock()
+	if s.dropping > 0 {
+		s.dropping--
+		s.mu.Unlock()
+		panic(http.ErrAbortHandler)
+	}
 	req.N = s.chats
 	if req.isChat() {
 		s.chats++

@@ -23,6 +23,8 @@ type Reply struct {
 	RemoteHost string
 	// Pace is the pause before each chunk.
 	Pace time.Duration
+	// Load is the time that the server claims to have spent loading the model.
+	Load time.Duration
 
 	// Status, if set, is sent in place of a stream, with Error as its body.
 	Status int
@@ -114,7 +116,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, req Request) {
 		last.Done, last.DoneReason = true, cmp.Or(reply.DoneReason, "stop")
 		last.Metrics = api.Metrics{
 			PromptEvalCount: cmp.Or(reply.PromptTokens, words), EvalCount: cmp.Or(reply.ReplyTokens, len(parts)),
-			LoadDuration: time.Second, PromptEvalDuration: time.Millisecond, EvalDuration: 2 * time.Millisecond,
+			LoadDuration: cmp.Or(reply.Load, 5*time.Millisecond), PromptEvalDuration: time.Millisecond, EvalDuration: 2 * time.Millisecond,
 		}
 		send(last)
 	}

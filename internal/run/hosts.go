@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,8 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
-// revisitInterval is how often a server that was lost is tried again.
-const revisitInterval = time.Minute
+// revisitInterval is how often a server that was lost to err is tried again.
+func revisitInterval(err error) time.Duration { return cmp.Or(pool.Patience(err)/60, time.Minute) }
 
 // A Model is an identity, and the servers that have it.
 type Model struct {
@@ -41,6 +42,8 @@ type Placement struct {
 type loaded struct {
 	*Model
 	pool *pool.Pool
+	// leave ends the attempts to take lost servers back.
+	leave func()
 }
 
 // eachHost calls do for all of a model's hosts at once.
@@ -60,6 +63,9 @@ func (r *Run) load(ctx context.Context, model *Model) error {
 		return nil
 	}
 	defer func(started time.Time) { r.timing.Loading += time.Since(started).Seconds() }(time.Now())
+	if r.loaded.Model != nil {
+		r.loaded.leave()
+	}
 	if old := r.loaded; old.Model != nil && old.Info.Name != model.Info.Name {
 		slots := old.pool.Slots()
 		eachHost(old.Model, func(i int, host Host) error {
@@ -77,60 +83,89 @@ func (r *Run) load(ctx context.Context, model *Model) error {
 	for _, host := range model.Hosts {
 		backEnds = append(backEnds, host.Model)
 	}
-	lost := func(i int, err error) {
-		r.warnf("going on without %s, whose work the others take: %v", model.Hosts[i].Name, err)
+	var revisiting sync.WaitGroup
+	whileLoaded, cancel := context.WithCancel(ctx)
+	lost := func(i int, err error, last bool) {
+		if last {
+			r.warnOfWait(err)
+		} else {
+			r.warnf("going on without %s, whose work the others take: %v", model.Hosts[i].Name, err)
+		}
+		revisiting.Go(func() { r.revisit(whileLoaded, i, revisitInterval(err)) })
 	}
-	r.loaded = loaded{model, pool.New(backEnds, r.Parallel, lost)}
+	r.loaded = loaded{model, pool.New(backEnds, r.Parallel, lost), func() {
+		cancel()
+		revisiting.Wait()
+	}}
 	if model.Hosts[0].Load == nil {
 		return nil
 	}
 
 	r.observer.Loading(model.Info.Name)
-	placements := make([]Placement, len(model.Hosts))
-	failures := eachHost(model, func(i int, host Host) (err error) {
-		placements[i], err = host.Load(ctx)
-		return err
-	})
-	var sound []Placement
-	for i, err := range failures {
-		if err == nil {
-			sound = append(sound, placements[i])
-		}
-	}
-	if sound == nil {
-		return errors.Join(failures...)
+	sound, failures := r.loadOnAny(ctx, model)
+	if sound == nil || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), errors.Join(failures...))
 	}
 	for i, err := range failures {
 		if err != nil {
 			r.loaded.pool.SetDown(i, true)
-			lost(i, err)
+			lost(i, err, false)
 		}
 	}
 	return r.notePlacements(model.Info.Name, sound)
 }
 
-// revisit takes back the servers that were lost and load the model again, until
-// the context ends.
-func (r *Run) revisit(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(revisitInterval):
-		}
-		slots := r.loaded.pool.Slots()
-		eachHost(r.loaded.Model, func(i int, host Host) error {
-			if slots[i] > 0 || host.Load == nil {
-				return nil
-			}
-			_, err := host.Load(ctx)
-			if err == nil {
-				r.loaded.pool.SetDown(i, false)
-				r.warnf("%s is back", host.Name)
-			}
+// loadOnAny loads a model on all its hosts, and waits for one if all are away.
+func (r *Run) loadOnAny(ctx context.Context, model *Model) (sound []Placement, failures []error) {
+	for started, warned := time.Now(), false; ; warned = true {
+		placements := make([]Placement, len(model.Hosts))
+		failures = eachHost(model, func(i int, host Host) (err error) {
+			placements[i], err = host.Load(ctx)
 			return err
 		})
+		for i, err := range failures {
+			if err == nil {
+				sound = append(sound, placements[i])
+			}
+		}
+		err := errors.Join(failures...)
+		if sound != nil || time.Since(started) >= pool.Patience(err) {
+			return sound, failures
+		} else if !warned {
+			r.warnOfWait(err)
+		}
+		if !pause(ctx, revisitInterval(err)) {
+			return nil, failures
+		}
 	}
+}
+
+// revisit takes a lost server back once it loads the model again.
+func (r *Run) revisit(ctx context.Context, i int, interval time.Duration) {
+	for host, warned := r.loaded.Hosts[i], false; host.Load != nil && pause(ctx, interval); {
+		switch _, err := host.Load(ctx); {
+		case err == nil:
+			r.warnf("%s is back", host.Name)
+			r.loaded.pool.SetDown(i, false)
+			return
+		case pool.Patience(err) == 0 && !warned && ctx.Err() == nil:
+			r.warnf("%s is still of no use: %v", host.Name, err)
+			warned = true
+		}
+	}
+}
+
+// pause reports whether the context outlasted it.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+func (r *Run) warnOfWait(err error) {
+	r.warnf("waiting up to %v for a server to come back: %v", pool.Patience(err), err)
 }
 
 func (r *Run) warnf(format string, args ...any) {

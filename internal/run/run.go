@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"time"
 
@@ -102,6 +103,7 @@ func Open(config Config) (_ *Run, err error) {
 	if err := r.read(); err != nil {
 		return nil, err
 	}
+	removePartials(r.Dir)
 	sources := Sources{Benches: r.Benches}
 	for _, target := range r.Targets {
 		sources.Tasks = append(sources.Tasks, target.Task)
@@ -131,6 +133,19 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	}
 	return lock, nil
 }
+
+// removePartials frees what a killed launch left of the files that it was
+// replacing. A partial report can be gigabytes.
+func removePartials(dir string) {
+	entries, _ := os.ReadDir(dir) // they only waste space
+	for _, entry := range entries {
+		if partialName.MatchString(entry.Name()) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+var partialName = regexp.MustCompile(`^\.(run\.json|report\.html)\.[A-Z2-7]{8}$`)
 
 // read opens what the folder holds, and adds this launch to the manifest.
 func (r *Run) read() (err error) {
@@ -168,6 +183,9 @@ func (r *Run) Execute(ctx context.Context, observer Observer) (scoring.Timing, e
 	r.observer = observer
 	started := time.Now()
 	err := r.execute(ctx)
+	if r.loaded.Model != nil {
+		r.loaded.leave()
+	}
 	t := &r.timing
 	t.Seconds, t.Loading, t.Generating, t.Busy = rounded(time.Since(started).Seconds()), rounded(t.Loading), rounded(t.Generating), rounded(t.Busy)
 	if launches := r.stored.Manifest.Launches; t.Stages != nil {

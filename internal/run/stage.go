@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
@@ -51,7 +50,9 @@ func (r *Run) runStages(ctx context.Context, stages []stage) error {
 	if total == 0 {
 		return nil
 	}
+	r.mu.Lock() // a lost server may come back at any time
 	r.observer.Begin(string(stages[0].kind)+"s", total)
+	r.mu.Unlock()
 	for _, s := range stages {
 		if len(s.units) == 0 {
 			continue
@@ -87,9 +88,6 @@ func (r *Run) room() (units int) {
 
 func (r *Run) runUnits(parent context.Context, units []unit, timing *scoring.StageTiming) error {
 	ctx, stop := context.WithCancelCause(parent)
-	var revisiting sync.WaitGroup
-	revisiting.Go(func() { r.revisit(ctx) })
-	defer revisiting.Wait()
 	defer stop(nil)
 
 	// The room grows as slots are found, which no unit has to end for.

@@ -9,6 +9,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -25,16 +26,17 @@ const (
 
 // A Pool is safe for concurrent use.
 type Pool struct {
-	// lost hears of a server that is given up while others remain.
-	lost func(server int, err error)
+	lost Lost
 
 	mu      sync.Mutex
 	servers []*server
 	// waiting holds the tickets that want a slot, in order of issue.
 	waiting []*Ticket
 	issued  int
-	// failure is set when the last server is lost.
+	// failure is set when the last server is lost for good.
 	failure error
+	// outage began when the last server was lost, unless one has answered since.
+	outage time.Time
 	// requests are those in flight, and generating the time with any.
 	requests   int
 	since      time.Time
@@ -49,7 +51,7 @@ type server struct {
 }
 
 // New returns a pool with so many slots on each server. With zero, it finds out.
-func New(models []agent.Model, slots int, lost func(server int, err error)) *Pool {
+func New(models []agent.Model, slots int, lost Lost) *Pool {
 	p := &Pool{lost: lost}
 	for _, model := range models {
 		p.servers = append(p.servers, &server{model: model, tuner: newTuner(slots)})
@@ -183,12 +185,15 @@ func (t *Ticket) Chat(ctx context.Context, req agent.Request) (agent.Reply, erro
 		}
 		started := time.Now()
 		reply, err := s.model.Chat(ctx, req)
-		if t.end(s, request{started, time.Now(), reply.Busy}, err == nil && reply.Retries == 0); !errors.Is(err, agent.ErrUnavailable) {
+		if t.end(s, request{started, time.Now(), reply.Busy}, err == nil, reply.Retries); !errors.Is(err, agent.ErrUnavailable) {
 			reply.Retries += moves
 			return reply, err
 		}
 		if !t.giveUp(s, err) {
 			return agent.Reply{}, err
+		} else if moves >= len(t.pool.servers)+mostReturns {
+			// Not wrapped: it is this request that is hopeless, and not the run.
+			return agent.Reply{}, fmt.Errorf("a server was lost each of the %d times that this request was sent: %s", moves+1, err.Error())
 		}
 	}
 }
@@ -225,14 +230,17 @@ func (t *Ticket) begin(ctx context.Context) (*server, error) {
 }
 
 // end keeps the slot for as long as reading the prompt again might take.
-func (t *Ticket) end(s *server, r request, sound bool) {
+func (t *Ticket) end(s *server, r request, answered bool, retries int) {
 	p := t.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.requests--; p.requests == 0 {
 		p.generating += time.Since(p.since)
 	}
-	if sound {
+	if answered {
+		p.outage = time.Time{}
+	}
+	if answered && retries == 0 {
 		s.observe(r)
 	}
 	switch t.spent += r.took(); {
@@ -251,22 +259,4 @@ func (t *Ticket) end(s *server, r request, sound bool) {
 		t.grace = timer
 	}
 	p.grant()
-}
-
-// giveUp marks a server as down, and reports whether any other is left.
-func (t *Ticket) giveUp(s *server, err error) bool {
-	p := t.pool
-	p.mu.Lock()
-	news := !s.down
-	s.down = true
-	left := slices.ContainsFunc(p.servers, func(s *server) bool { return !s.down })
-	if !left && p.failure == nil {
-		p.failure = err
-	}
-	t.release()
-	p.mu.Unlock()
-	if news && left {
-		p.lost(slices.Index(p.servers, s), err)
-	}
-	return left
 }

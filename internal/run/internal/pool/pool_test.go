@@ -138,7 +138,7 @@ func TestALostServerGivesItsEpisodesBack(t *testing.T) {
 		lasting, dying := simulate(2), simulate(4)
 		dying.diesAt = 55
 		var lost []int
-		p := New([]agent.Model{lasting, dying}, 0, func(server int, _ error) { lost = append(lost, server) })
+		p := New([]agent.Model{lasting, dying}, 0, func(server int, _ error, _ bool) { lost = append(lost, server) })
 		if err := play(t, p, 30, time.Millisecond); err != nil || !slices.Equal(lost, []int{1}) || dying.served != 55 || lasting.served != 30*turns-55 {
 			t.Errorf("%v; lost %v; served %d and %d", err, lost, lasting.served, dying.served)
 		}
