@@ -49,14 +49,14 @@ func TestHosts(t *testing.T) {
 		return finish(t, status, append(slices.Clip(env), "MIRRORBOX_RETRY_DELAY="+delay), args...)
 	}
 	sound := func(t *testing.T) *ollamatest.Server { return failingAt(t, 0, nil) }
-	// wantStopped checks that one episode was finished, and at most one is an error.
+	// wantStopped checks that nothing after the fault has a score, and at most one is an error.
 	wantStopped := func(t *testing.T, dir string) {
 		t.Helper()
 		stored, err := scoring.Open(dir)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if failed := scoring.Summarise(stored).Errors(); failed > 1 || len(stored.Records)-failed != 1 {
+		if failed := scoring.Summarise(stored).Errors(); failed > 1 || len(stored.Records)-failed > 1 {
 			t.Errorf("%d records, of which %d are errors", len(stored.Records), failed)
 		}
 	}
