@@ -239,7 +239,7 @@ func (tr trial) run(t *testing.T, seed uint64, count *faultCount, want essence) 
 func TestFaults(t *testing.T) {
 	server := ollamatest.New(t, ollamatest.Config{Models: mockModels, Chat: counterChat})
 	tr := trial{env: environment(t, server.URL), calm: t.TempDir()}
-	tr.args = append([]string{"run", counterTask(t)}, strings.Fields("introspect/dilemma -m able -m idle --monitor judge --epochs 4 --items 2 --rollouts 1 --max-tokens 64")...)
+	tr.args = append([]string{"run", counterTask(t)}, strings.Fields("introspect/dilemma -m able -m idle --monitor judge --epochs 4 --items 2 --rollouts 2 --max-tokens 64")...)
 	started := time.Now()
 	finish(t, 0, tr.env, append(slices.Clip(tr.args), "-o", tr.calm)...)
 	tr.chats, tr.took = len(server.Chats()), min(time.Since(started), time.Second)
