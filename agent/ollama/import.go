@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/fs/gguf"
@@ -88,7 +89,7 @@ func (s *Server) Import(ctx context.Context, from string, opts ImportOptions) (_
 		req.Parameters = map[string]any{"stop": format.stop}
 	}
 	if req.Files, err = s.uploadModel(ctx, src, opts.Progress); err == nil {
-		err = s.create(ctx, req)
+		err = s.createPortably(ctx, req)
 	}
 	if err != nil {
 		return Imported{}, cmp.Or(ctx.Err(), err)
@@ -207,6 +208,26 @@ func (m *meteredReader) Read(p []byte) (int, error) {
 	return n, cmp.Or(m.ctx.Err(), err)
 }
 
+// createPortably gives a model the same digest in any store. Ollama's digest
+// covers where each layer came from: a path in the store for an uploaded file,
+// but only a name for another model. So the model is made from a draft, whose
+// name derives from its content.
+func (s *Server) createPortably(ctx context.Context, req *api.CreateRequest) error {
+	content := sha256.Sum256(fmt.Append(nil, req.Files, req.Template, req.Parameters))
+	draft := *req
+	// Ollama pulls a base that has gone missing, so the name is of no registry.
+	draft.Model = fmt.Sprintf("import.invalid/mirrorbox/draft:%x", content[:8])
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		_ = s.client.Delete(ctx, &api.DeleteRequest{Model: draft.Model}) // one that stays shares the model's files
+	}()
+	if err := s.create(ctx, &draft); err != nil {
+		return err
+	}
+	return s.create(ctx, &api.CreateRequest{Model: req.Model, From: draft.Model})
+}
+
 func (s *Server) create(ctx context.Context, req *api.CreateRequest) error {
 	var last string
 	err := s.client.Create(ctx, req, func(p api.ProgressResponse) error {
@@ -217,7 +238,7 @@ func (s *Server) create(ctx context.Context, req *api.CreateRequest) error {
 	case err == nil && last == "success":
 		return nil
 	case err == nil:
-		return fmt.Errorf("the server stopped creating %s at %q; try again", req.Model, last)
+		return fmt.Errorf("the server stopped creating the model at %q; try again", last)
 	case len(req.Files) > 1:
 		return fmt.Errorf("this Ollama (%s) cannot convert these safetensors: %w; import a GGUF file of the model", s.info.Version, brief{err})
 	default:

@@ -41,7 +41,7 @@ func importer(t *testing.T, files map[string]string) *rig {
 	return connect(t, with(plain))
 }
 
-// imported imports a source, and returns the request that created the model.
+// imported imports a source, and returns the request that named its files.
 func (r *rig) imported(t *testing.T, source string, opts ollama.ImportOptions) (got ollama.Imported, created api.CreateRequest) {
 	t.Helper()
 	got, err := r.Import(t.Context(), source, opts)
@@ -49,7 +49,7 @@ func (r *rig) imported(t *testing.T, source string, opts ollama.ImportOptions) (
 		t.Fatal(err)
 	}
 	for _, req := range slices.Backward(r.mock.Requests()) {
-		if req.Path == "/api/create" && json.Unmarshal(req.Body, &created) == nil {
+		if req.Path == "/api/create" && json.Unmarshal(req.Body, &created) == nil && created.Files != nil {
 			break
 		}
 	}

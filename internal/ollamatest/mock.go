@@ -246,6 +246,9 @@ func (s *Server) answer(req Request) (int, any) {
 	switch {
 	case req.Path == "/api/show":
 		return http.StatusOK, m.show()
+	case req.Path == "/api/delete":
+		s.config.Models = slices.Delete(s.config.Models, i, i+1)
+		return http.StatusOK, nil
 	case req.Path != "/api/chat":
 		return http.StatusNotFound, nil
 	case len(req.Tools) > 0 && !slices.Contains(m.Capabilities, "tools"):
