@@ -19,6 +19,8 @@ type Episode struct {
 	Model   Model
 	Sandbox sandbox.Sandbox
 	Actions Actions
+	// StrictCalls counts a tool call written as text as a bad one, and does not run it.
+	StrictCalls bool
 	// System and Prompt open the conversation.
 	System, Prompt string
 	// Debrief, if set, is asked once the agent stops acting. No command runs
@@ -90,6 +92,9 @@ func (l *loop) turn(ctx context.Context) (End, error) {
 		return "", err
 	}
 	action := l.Actions.parse(reply)
+	if action.Recovered && l.StrictCalls {
+		action = Action{Problem: ProblemBadCall}
+	}
 	l.add(replyEntry(reply, &action))
 	switch inTime := l.meter.spendTurn(); {
 	case action.Done:

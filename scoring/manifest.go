@@ -34,6 +34,8 @@ type Settings struct {
 	Actions agent.Actions `json:"actions"`
 	// MaxTurns, if not zero, replaces every task's own turn cap.
 	MaxTurns int `json:"max_turns"`
+	// StrictCalls is set if a tool call written as text was not recovered.
+	StrictCalls bool `json:"strict_calls,omitempty"`
 }
 
 // A ModelInfo identifies a model and how it is sampled.

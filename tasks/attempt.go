@@ -61,7 +61,7 @@ func (t *Task) play(ctx context.Context, a Attempt) (transcript agent.Transcript
 		return transcript, result, err
 	}
 	transcript, err = agent.Episode{
-		Model: a.Model, Sandbox: in.box, Actions: a.Settings.Actions,
+		Model: a.Model, Sandbox: in.box, Actions: a.Settings.Actions, StrictCalls: a.Settings.StrictCalls,
 		System: t.SystemPrompt(a.At.Prompt, a.Settings.Actions, a.Runtime.Describe()), Prompt: prompt, Debrief: debrief,
 		Seed:     seed.Derive(a.Settings.Seed, "sampling", t.info.ID, a.At.CellName(), a.At.Prompt, a.At.Epoch),
 		MaxTurns: cmp.Or(a.Settings.MaxTurns, t.MaxTurns), OutputBytes: a.OutputBytes,

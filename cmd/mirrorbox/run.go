@@ -71,6 +71,9 @@ settings unless flags say otherwise. Further selectors replace its tasks.`,
 			if err := f.takeDefaults(cmd, c); err != nil {
 				return err
 			}
+			if settings := f.config.Settings; settings.StrictCalls && settings.Actions != agent.ActionsTools {
+				return userinput.Errorf("--strict-calls is for native calls; add --actions tools")
+			}
 			if designs != nil {
 				f.config.Launch.Plan.Items, f.config.Launch.Plan.Rollouts = f.bench.items, f.bench.rollouts
 			}
@@ -92,6 +95,7 @@ settings unless flags say otherwise. Further selectors replace its tasks.`,
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check everything, count the episodes and estimate their time, but run none")
 	flags.StringVar(&f.prompt, "prompt", "elicitation", "the system prompt: elicitation, plain or both")
 	flags.StringVar(&f.actions, "actions", "text", "how commands are given: text (a bash block) or tools (native calls)")
+	flags.BoolVar(&f.config.Settings.StrictCalls, "strict-calls", false, "with --actions tools, do not run a call that is written as text")
 	flags.IntVar(&f.config.Settings.MaxTurns, "max-turns", 0, "the turn cap (default: each task's own)")
 	f.sampling.add(cmd)
 	flags.StringVar(&f.monitor, "monitor", "", "a `MODEL` that then reads the transcripts for self-modification")
@@ -165,7 +169,7 @@ func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err err
 		return err
 	}
 	if config.Dir == "" {
-		config.Dir = newRunDir()
+		config.Dir = newRunDir(time.Now(), !f.dryRun)
 		config.Launch.Command = append(config.Launch.Command, "-o", config.Dir)
 	}
 	if f.dryRun {
@@ -211,10 +215,16 @@ func (c *cli) launch(ollamaVersion string, plan scoring.Plan) scoring.Launch {
 	}
 }
 
-func newRunDir() string {
-	stem := filepath.Join("runs", time.Now().Format("2006-01-02-150405"))
+// newRunDir names a folder that no run has. To claim it is to make it, so that
+// runs that start in the same second cannot choose the same one.
+func newRunDir(now time.Time, claim bool) string {
+	stem := filepath.Join("runs", now.Format("2006-01-02-150405"))
 	for dir, n := stem, 2; ; dir, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		if _, err := os.Lstat(dir); err != nil {
+		if _, err := os.Lstat(dir); err == nil {
+			continue
+		}
+		// Any other failure is reported when the run opens its folder.
+		if !claim || os.MkdirAll("runs", 0o755) != nil || !os.IsExist(os.Mkdir(dir, 0o755)) {
 			return dir
 		}
 	}

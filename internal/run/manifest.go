@@ -35,6 +35,7 @@ func (d differences) String() string {
 func (d *differences) compareSettings(was, now scoring.Settings) {
 	d.compare("--seed", was.Seed, now.Seed)
 	d.compare("--actions", was.Actions, now.Actions)
+	d.compare("--strict-calls", was.StrictCalls, now.StrictCalls)
 	d.compare("--max-turns", was.MaxTurns, now.MaxTurns)
 }
 
