@@ -48,6 +48,7 @@ func settingsDiffer(a, b *Manifest, agents bool) (u unlike) {
 	u.check("seed", a.Settings.Seed, b.Settings.Seed)
 	if agents {
 		u.check("--actions", a.Settings.Actions, b.Settings.Actions)
+		u.check("--strict-calls", a.Settings.StrictCalls, b.Settings.StrictCalls)
 		u.check("--max-turns", cmp.Or(nonZero(a.Settings.MaxTurns), "each task's own"), cmp.Or(nonZero(b.Settings.MaxTurns), "each task's own"))
 	}
 	used := func(m *Manifest, of func(Launch) string) string {

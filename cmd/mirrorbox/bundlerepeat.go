@@ -42,6 +42,7 @@ func (f *runFlags) takeDefaults(cmd *cobra.Command, c *cli) error {
 	}
 	unless(given("seed"), &settings.Seed, m.Settings.Seed)
 	unless(given("actions"), &settings.Actions, m.Settings.Actions)
+	unless(given("strict-calls") || settings.Actions != agent.ActionsTools, &settings.StrictCalls, m.Settings.StrictCalls)
 	unless(given("max-turns"), &settings.MaxTurns, m.Settings.MaxTurns)
 	unless(given("model"), &f.models, was.Models)
 	unless(given("hints") || was.Tasks == nil, &plan.Cells, was.Cells)
