@@ -129,7 +129,7 @@ func (r *Run) readJournal() error {
 
 // parse reads the line that starts at r.Intact.
 func (r *Run) parse(line []byte) (stored Stored, ok bool) {
-	if json.Unmarshal(line, &stored.Header) != nil || stored.ID == "" ||
+	if json.Unmarshal(line, &stored.Header) != nil || stored.ID == "" || !stored.plausible() ||
 		!slices.Contains([]Outcome{Finished, Limit, Error}, stored.Outcome) || r.Manifest.Task(stored.Task).ID == "" {
 		return stored, false
 	}

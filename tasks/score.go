@@ -128,8 +128,8 @@ func (t *Task) toScore(value starlark.Value) (score, error) {
 			return score{}, fmt.Errorf("returned %q, which %s does not declare; add it to metrics there, or %s",
 				name, specFile, userinput.Advise(name, append(t.declared(), "success")))
 		case value == starlark.None:
-		case measure && (!isNumber || math.IsNaN(number) || math.IsInf(number, 0)):
-			return score{}, fmt.Errorf("returned %.40s for the measure %s; make it a finite number, or None", value, name)
+		case measure && (!isNumber || math.IsNaN(number) || math.Abs(number) > 1e100): // its square must be finite too
+			return score{}, fmt.Errorf("returned %.40s for the measure %s; make it a finite number within ±1e100, or None", value, name)
 		case measure:
 			result.metrics[name] = number
 		case !isBool:
