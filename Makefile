@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build run test test-full test-slurm race lint lint-python cross guest check-guest python-image bench
+.PHONY: build run test test-full fuzz test-slurm race lint lint-python cross guest check-guest python-image bench
 
 build:
 	go build -trimpath -o mirrorbox ./cmd/mirrorbox
@@ -23,6 +23,19 @@ test-full: cross
 # Needs root, and Debian's slurm-wlm and munge. It starts a cluster of its own.
 test-slurm:
 	CI=true MIRRORBOX_TEST_SLURM=1 go test -count=1 -timeout 20m -v -run Slurm ./cmd/mirrorbox
+
+# Fuzzes each target whose name matches FUZZ, in turn. `make test` runs their seeds.
+FUZZ ?= .
+FUZZTIME ?= 30s
+FUZZWORKERS ?= 1
+fuzz:
+	@targets=$$(git grep -Eo '^func Fuzz[A-Za-z0-9_]+' -- '*_test.go' | sed 's/:func /:/' | grep -E ':.*($(FUZZ))') || \
+		{ echo 'no fuzz target matches $(FUZZ)' >&2; exit 2; }; \
+	for target in $$targets; do \
+		echo "$$target"; \
+		go test "./$$(dirname "$${target%:*}")" -run '^$$' -fuzz "^$${target#*:}\$$" \
+			-fuzztime $(FUZZTIME) -fuzzminimizetime 200x -parallel $(FUZZWORKERS) || exit; \
+	done
 
 # The guest has one thread, so only the host's packages can race.
 race:
