@@ -145,7 +145,7 @@ func (m *Model) Unload(ctx context.Context) error {
 	defer cancel()
 	req := m.bareRequest(m.settings, 0)
 	req.KeepAlive = &api.Duration{}
-	if err := m.server.client.Chat(ctx, req, func(api.ChatResponse) error { return nil }); err != nil {
+	if err := m.server.chat(ctx, req, func(api.ChatResponse) error { return nil }); err != nil {
 		return fmt.Errorf("unloading %s: %w", m.info.Name, brief{err})
 	}
 	return nil

@@ -65,6 +65,7 @@ type ServerInfo struct {
 type Server struct {
 	info     ServerInfo
 	client   *api.Client
+	chatURL  string
 	conns    transport
 	notify   func(string)
 	patience patience
@@ -157,7 +158,7 @@ func (s *Server) dial(ctx context.Context, host, source string) error {
 
 func (s *Server) use(base *url.URL, source string) {
 	s.info = ServerInfo{URL: base.Redacted(), Source: source}
-	s.client = api.NewClient(base, s.conns.client())
+	s.client, s.chatURL = api.NewClient(base, s.conns.client()), base.JoinPath("/api/chat").String()
 }
 
 func (s *Server) ping(ctx context.Context) (err error) {

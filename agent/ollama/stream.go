@@ -35,7 +35,7 @@ func (s *Server) receive(ctx context.Context, req *api.ChatRequest, budget int) 
 	watch := s.watch(ctx, req, budget, cancel)
 	errDone := errors.New("done")
 	got := new(stream)
-	err := s.client.Chat(ctx, req, func(chunk api.ChatResponse) error {
+	err := s.chat(ctx, req, func(chunk api.ChatResponse) error {
 		watch.heard()
 		if got.done {
 			return errDone
