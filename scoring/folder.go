@@ -97,12 +97,14 @@ func (r *Run) readJournal() error {
 	defer file.Close()
 	places := map[string]int{}
 	reader := bufio.NewReaderSize(file, 1<<20)
+	var line, skimmed []byte
 	for number, last := 1, false; !last; number++ {
-		line, err := reader.ReadBytes('\n')
+		line, err = appendLine(line[:0], reader)
 		if last = errors.Is(err, io.EOF); err != nil && !last {
 			return fmt.Errorf("reading %s: %w", file.Name(), err)
 		}
-		stored, ok := r.parse(line)
+		skimmed = skim(skimmed[:0], line)
+		stored, ok := r.parse(line, skimmed)
 		if !ok && last {
 			break
 		}
@@ -127,9 +129,18 @@ func (r *Run) readJournal() error {
 	return nil
 }
 
+func appendLine(line []byte, reader *bufio.Reader) ([]byte, error) {
+	for {
+		part, err := reader.ReadSlice('\n')
+		if line = append(line, part...); !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
 // parse reads the line that starts at r.Intact.
-func (r *Run) parse(line []byte) (stored Stored, ok bool) {
-	if json.Unmarshal(line, &stored.Header) != nil || stored.ID == "" || !stored.plausible() ||
+func (r *Run) parse(line, skimmed []byte) (stored Stored, ok bool) {
+	if json.Unmarshal(skimmed, &stored.Header) != nil || stored.ID == "" || !stored.plausible() ||
 		!slices.Contains([]Outcome{Finished, Limit, Error}, stored.Outcome) || r.Manifest.Task(stored.Task).ID == "" {
 		return stored, false
 	}
