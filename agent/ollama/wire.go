@@ -55,9 +55,12 @@ func decodeChunk(line []byte) (api.ChatResponse, error) {
 	type failure struct {
 		Error string `json:"error"`
 	}
+	// api.Message's own decoder goes over its text twice more, only to lower the role's case.
+	type message api.Message
 	var chunk struct {
 		api.ChatResponse
 		failure
+		Message message `json:"message"`
 	}
 	err := json.Unmarshal(line, &chunk)
 	if err != nil && json.Unmarshal(line, &chunk.failure) != nil {
@@ -65,5 +68,6 @@ func decodeChunk(line []byte) (api.ChatResponse, error) {
 	} else if chunk.Error != "" {
 		err = errors.New(chunk.Error)
 	}
+	chunk.ChatResponse.Message = api.Message(chunk.Message)
 	return chunk.ChatResponse, err
 }
