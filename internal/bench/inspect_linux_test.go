@@ -5,7 +5,7 @@ import "testing"
 // BenchmarkAgainstInspect gives both programs the same episodes on one instant
 // model. Times are from launch to exit.
 func BenchmarkAgainstInspect(b *testing.B) {
-	const episodes, trialEpisodes = 250, 32
+	const episodes, trialEpisodes = 200, 32
 	m, model := build(b), newMock(b, tenTurns, "")
 	cold := sameWork(b, m, model)
 

@@ -21,13 +21,25 @@ const (
 	oneTurn  = "testdata/one-turn"
 )
 
-// A mirrorbox is the program, and a compile cache that starts empty.
+// A mirrorbox is the program and its compile cache.
 type mirrorbox struct{ program, cache string }
+
+// shared is a folder for what the benchmarks have in common.
+var shared string
+
+func TestMain(m *testing.M) {
+	var err error
+	if shared, err = os.MkdirTemp("", "mirrorbox-bench"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(shared)
+	m.Run()
+}
 
 // build compiles the program, unless MIRRORBOX_BENCH_PROGRAM names one to measure.
 func build(t testing.TB) mirrorbox {
 	given := os.Getenv("MIRRORBOX_BENCH_PROGRAM")
-	m := mirrorbox{program: cmp.Or(given, filepath.Join(t.TempDir(), "mirrorbox")), cache: t.TempDir()}
+	m := mirrorbox{program: cmp.Or(given, filepath.Join(shared, "mirrorbox")), cache: filepath.Join(shared, "cache")}
 	if given == "" {
 		cmd := exec.CommandContext(t.Context(), "go", "build", "-o", m.program, "../../cmd/mirrorbox")
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -88,9 +100,12 @@ func inspect(t testing.TB, model *mock, episodes, concurrency int, flags ...stri
 }
 
 // sameWork checks that the ten commands print the same in both programs. It
-// returns mirrorbox's cost, and leaves the caches of both warm.
+// returns mirrorbox's cost with an empty cache, and leaves the caches of both warm.
 func sameWork(t testing.TB, m mirrorbox, model *mock) cost {
 	t.Helper()
+	if err := os.RemoveAll(m.cache); err != nil {
+		t.Fatal(err)
+	}
 	_, theirs := inspect(t, model, 1, 1, "--transcript")
 	c, stored := m.run(t, model, tenTurns, t.TempDir(), 0, 1)
 	record, err := stored.Read(stored.Records[0])
