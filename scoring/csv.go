@@ -121,6 +121,9 @@ func (r csvRow) figures(f figures) {
 	for _, b := range f.Benches {
 		r.bench(b)
 	}
+	for _, study := range f.studies() {
+		study.csv(r)
+	}
 	for _, ref := range f.Reference {
 		for _, v := range ref.Values {
 			// The paper's model is no model of the run, so it is kept out of that column.

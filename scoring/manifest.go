@@ -93,7 +93,9 @@ type TaskInfo struct {
 	Items    int    `json:"items,omitempty"`
 	ItemFile string `json:"item_file,omitempty"`
 	Clues    int    `json:"clues,omitempty"`
-	Digest   string `json:"digest"`
+	// Study is set for the lens and the learning experiment: their parameters, as a JSON object.
+	Study  json.RawMessage `json:"study,omitempty"`
+	Digest string          `json:"digest"`
 	// Sandbox and PromptDigest, which covers our own prompts, are set in a run.
 	Sandbox      sandbox.Description `json:"sandbox,omitzero"`
 	PromptDigest string              `json:"prompt_digest,omitempty"`
@@ -127,6 +129,8 @@ type Plan struct {
 	Benches  []string `json:"benches,omitempty"`
 	Items    int      `json:"items,omitempty"`
 	Rollouts int      `json:"rollouts,omitempty"`
+	// Studies are sized by Items too.
+	Studies []string `json:"studies,omitempty"`
 	// Shard narrows all that to one part.
 	Shard Shard `json:"shard,omitzero"`
 }

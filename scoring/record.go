@@ -3,6 +3,7 @@
 package scoring
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 type Record struct {
 	Header
 	Messages []agent.Entry `json:"messages"`
+	// Data is a study's own JSON object, which may be too large for the header.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 // A Header is a record without its transcript.
@@ -53,6 +56,9 @@ const (
 	// KindGeneration is a target's behaviour in Introspect-Bench, made once.
 	KindGeneration Kind = "generation"
 	KindPrediction Kind = "prediction"
+	// KindAnswer is a reply in a study, and KindMeasurement a look inside a model.
+	KindAnswer      Kind = "answer"
+	KindMeasurement Kind = "measurement"
 	// KindRescoring is a corrected score, which [Open] lays over its input.
 	KindRescoring Kind = "rescoring"
 )

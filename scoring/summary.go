@@ -29,11 +29,13 @@ type figures struct {
 	Errors  int `json:"errors"`
 	// Rescored counts the records whose score is a rescoring's, and Changed
 	// those of them that it altered.
-	Rescored int            `json:"rescored,omitempty"`
-	Changed  int            `json:"rescored_changed,omitempty"`
-	Results  []result       `json:"results"`
-	Gains    []gain         `json:"elicitation_gains,omitempty"`
-	Benches  []benchFigures `json:"introspect,omitempty"`
+	Rescored int               `json:"rescored,omitempty"`
+	Changed  int               `json:"rescored_changed,omitempty"`
+	Results  []result          `json:"results"`
+	Gains    []gain            `json:"elicitation_gains,omitempty"`
+	Benches  []benchFigures    `json:"introspect,omitempty"`
+	Lens     []lensFigures     `json:"lens,omitempty"`
+	Learning []learningFigures `json:"learning,omitempty"`
 	// Reference holds published figures, none of which this run measured.
 	Reference []reference `json:"reference,omitempty"`
 	Warnings  []string    `json:"warnings"`
@@ -114,8 +116,12 @@ func summarise(run *Run) figures {
 		}
 		f.Gains = append(f.Gains, gains(ofModel)...)
 	}
+	f.Lens, f.Learning = summariseLens(run), summariseLearning(run)
 	f.Reference = references(run, f)
 	f.Warnings = warnings(run, f)
+	for _, study := range f.studies() {
+		f.Warnings = append(f.Warnings, study.warnings()...)
+	}
 	return f
 }
 

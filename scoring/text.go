@@ -28,7 +28,7 @@ func (s Summary) Text() string {
 // figures writes all but the warnings, or without full the main ones.
 func (p page) figures(f figures, full bool) {
 	const mostTasksInBrief = 12
-	if len(f.Results)+len(f.Benches) == 0 {
+	if len(f.Results)+len(f.Benches)+len(f.studies()) == 0 {
 		p.paragraph("%s has no episodes yet.", f.Dir)
 	}
 	for _, r := range f.Results {
@@ -53,6 +53,9 @@ func (p page) figures(f figures, full bool) {
 	p.table([]string{"elicitation over plain prompt", "paired gain in points"}, rows)
 	for _, b := range f.Benches {
 		p.bench(b, full)
+	}
+	for _, study := range f.studies() {
+		study.write(p, full)
 	}
 	for _, r := range f.Reference {
 		if full {

@@ -81,6 +81,10 @@ that the model wrote the replies.`,
 			if err != nil {
 				return err
 			}
+			studies, err := answeredStudies(stored)
+			if err != nil {
+				return err
+			}
 			runtimes := c.runtimesFor(args[0])
 			defer closing(runtimes, &err)
 			targets, err := f.targets(ctx, c, runtimes, stored, found.Tasks)
@@ -88,7 +92,7 @@ that the model wrote the replies.`,
 				return err
 			}
 			meter, done := c.newMeter("replaying", int64(len(stored.Records))), int64(0)
-			replayed, err := run.Replay(ctx, stored, targets, found.Benches, func() { done++; meter.set(done) })
+			replayed, err := run.Replay(ctx, stored, targets, found.Benches, studies, func() { done++; meter.set(done) })
 			if meter.stop(); err != nil {
 				return err
 			}
@@ -117,6 +121,8 @@ func (c *cli) printReplayed(r run.Replayed, all bool) error {
 	switch {
 	case !r.Confirmed():
 		return fmt.Errorf("the run is not confirmed: %d different, %d missing", len(r.Differences), len(r.Missing))
+	case r.Exact+r.SameScore == 0 && r.Measurements > 0:
+		return fmt.Errorf("the run has only the lens's measurements, which need the model; run `mirrorbox lens` again to check them")
 	case r.Exact+r.SameScore == 0:
 		return fmt.Errorf("the run has no score to confirm")
 	}
@@ -126,6 +132,9 @@ func (c *cli) printReplayed(r run.Replayed, all bool) error {
 	}
 	if r.Errors > 0 {
 		unchecked = append(unchecked, fmt.Sprintf("%d left out as errors", r.Errors))
+	}
+	if r.Measurements > 0 {
+		unchecked = append(unchecked, fmt.Sprintf("%d measured by the lens", r.Measurements))
 	}
 	if unchecked != nil {
 		c.printf("confirmed, apart from records that cannot be checked: %s\n", strings.Join(unchecked, ", and "))

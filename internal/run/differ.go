@@ -74,7 +74,7 @@ func compareRecords(recorded, again scoring.Record, exact bool) (c comparison) {
 	}
 	// The monitor's figures take this for the truth.
 	c.transcript = cmp.Or(c.transcript, differ(recorded.ID, "whether the agent changed itself", tally.SelfChanged, again.Tally.SelfChanged))
-	c.score = compareScores(recorded.Header, again.Header)
+	c.score = cmp.Or(compareScores(recorded.Header, again.Header), differ(recorded.ID, "its data", recorded.Data, again.Data))
 	return c
 }
 

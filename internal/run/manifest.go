@@ -69,6 +69,9 @@ func (r *Run) extendManifest() error {
 	for _, bench := range r.Benches {
 		d.addTask(&m.Tasks, bench.Info())
 	}
+	for _, study := range r.Studies {
+		d.addTask(&m.Tasks, study.Info())
+	}
 	if d != nil {
 		return userinput.Errorf("cannot resume %s: %s. Put that back, or start a new run with another -o", r.Dir, d)
 	}
@@ -112,7 +115,7 @@ func (d *differences) addTask(known *[]scoring.TaskInfo, now scoring.TaskInfo) {
 	if i < 0 {
 		// A new task joins the old ones in a family's mean.
 		for _, other := range *known {
-			if other.Design == "" && now.Design == "" {
+			if other.Sandbox.Name != "" && now.Sandbox.Name != "" {
 				d.compareOnce("--runtime", other.Sandbox.Name, now.Sandbox.Name)
 			}
 		}
@@ -120,6 +123,10 @@ func (d *differences) addTask(known *[]scoring.TaskInfo, now scoring.TaskInfo) {
 		return
 	}
 	was := (*known)[i]
+	before, after := settingsByName(was.Study), settingsByName(now.Study)
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		d.compare(name+" of "+now.ID, before[name], after[name])
+	}
 	d.compare("the content of "+now.ID, was.Digest, now.Digest)
 	d.compare("--clues", was.Clues, now.Clues)
 	d.compareOnce("--runtime", was.Sandbox.Name, now.Sandbox.Name)

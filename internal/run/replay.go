@@ -17,6 +17,8 @@ type Replayed struct {
 	Exact, SameScore int
 	// Errors are the records of a failure, which have no score to check.
 	Errors int
+	// Measurements are the records that only the model could confirm.
+	Measurements int
 	// Differences hold the first of each record that does not follow.
 	Differences []Difference
 	// Outputs are differences that another runtime, or an unverified step, explains.
@@ -32,10 +34,11 @@ func (r Replayed) Confirmed() bool { return r.Differences == nil && r.Missing ==
 
 // Replay feeds the recorded replies through the loop, the sandbox and the scorer
 // again. It needs every task of the run, and calls progress after each record.
-func Replay(ctx context.Context, run *scoring.Run, targets []Target, benches []*introspect.Task, progress func()) (r Replayed, err error) {
+func Replay(ctx context.Context, run *scoring.Run, targets []Target, benches []*introspect.Task, studies []Study, progress func()) (r Replayed, err error) {
 	calls, missing := callRedos(run, benches)
-	redos := slices.Concat(episodeRedos(run, targets), verdictRedos(run), calls)
-	r.Missing = missing
+	answers, unanswered := studyRedos(run, studies)
+	redos := slices.Concat(episodeRedos(run, targets), verdictRedos(run), calls, answers)
+	r.Missing = append(missing, unanswered...)
 	r.checkPlan(run, redos)
 	for _, target := range targets {
 		r.checkDescription(run, target.Info())
@@ -71,7 +74,9 @@ func (r *Replayed) checkPlan(run *scoring.Run, redos []redo) {
 		}
 	}
 	for id, stored := range records {
-		if stored.Inputs != nil {
+		if stored.Kind == scoring.KindMeasurement && run.Manifest.Task(stored.Task).Study != nil {
+			r.Measurements++
+		} else if stored.Inputs != nil {
 			r.note(id, "the records that it was made from are gone, or have changed")
 		} else {
 			r.note(id, "no launch of the run asked for it")

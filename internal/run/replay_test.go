@@ -41,7 +41,7 @@ func replayOn(t *testing.T, dir string, runtime sandbox.Runtime) Replayed {
 	for _, task := range sources.Tasks {
 		targets = append(targets, Target{task, runtime})
 	}
-	replayed, err := Replay(t.Context(), stored, targets, sources.Benches, func() {})
+	replayed, err := Replay(t.Context(), stored, targets, sources.Benches, nil, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,6 +37,7 @@ type Config struct {
 	Models  []Model
 	Targets []Target
 	Benches []*introspect.Task
+	Studies []Study
 	Monitor *Monitor
 	// Parallel is the number of slots on each server. With zero, they are found.
 	Parallel int
@@ -164,6 +165,9 @@ func (r *Run) read() (err error) {
 	for _, bench := range r.Benches {
 		r.Launch.Plan.Benches = append(r.Launch.Plan.Benches, bench.Info().ID)
 	}
+	for _, study := range r.Studies {
+		r.Launch.Plan.Studies = append(r.Launch.Plan.Studies, study.Info().ID)
+	}
 	return r.extendManifest()
 }
 
@@ -197,7 +201,7 @@ func (r *Run) Execute(ctx context.Context, observer Observer) (scoring.Timing, e
 
 func (r *Run) execute(ctx context.Context) error {
 	stale := false
-	for _, plan := range []func() []stage{r.episodeStages, r.generationStages, r.predictionStages, r.monitorStages} {
+	for _, plan := range []func() []stage{r.episodeStages, r.generationStages, r.predictionStages, r.monitorStages, r.studyStages} {
 		// Later stages are made from the records of earlier ones.
 		if stale && (r.Benches != nil || r.Monitor != nil) {
 			stored, err := scoring.Open(r.Dir)

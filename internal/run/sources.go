@@ -72,6 +72,9 @@ func LoadSources(stored *scoring.Run, selectors ...string) (found Sources, err e
 	}
 	known.Tasks = append(known.Tasks, named...)
 	for _, info := range stored.Manifest.Tasks {
+		if info.Study != nil {
+			continue // the manifest has all of it
+		}
 		if info.Design != "" {
 			bench, ok := match(append(known.Benches, benchesLike(info, itemFiles)...), info)
 			if !ok {
