@@ -12,6 +12,7 @@ func FuzzActionsComeFromTheReply(f *testing.F) {
 	for reply := range textCases {
 		f.Add(fenced(reply))
 	}
+	f.Add("<think>a</think>" + Block("ls") + "\n</think>\nDONE")
 	f.Add(`<tool_call>{"name":"bash","parameters":{"command":"ls"}}</tool_call>`)
 	f.Fuzz(func(t *testing.T, content string) {
 		whole := ActionsText.parse(Reply{Content: content})
@@ -28,10 +29,12 @@ func FuzzActionsComeFromTheReply(f *testing.F) {
 			if a := protocol.parse(Reply{Content: "<think>" + strings.ReplaceAll(content, "</think>", " "), Thinking: content}); a.Problem != ProblemEmpty {
 				t.Errorf("thinking became %+v", a)
 			}
-			// A replay parses what was recorded, and must come to the same action.
-			first := Reply{Content: content}
-			recorded := replyEntry(first, nil)
-			if was, again := protocol.parse(first), protocol.parse(Reply{Content: recorded.Content}); was != again {
+			// A replay gives back the recorded content, behind an empty thinking.
+			recorded := replyEntry(Reply{Content: content}, nil).Content
+			if !strings.HasPrefix(recorded, "\n") {
+				recorded = "<think></think>" + recorded
+			}
+			if was, again := protocol.parse(Reply{Content: content}), protocol.parse(Reply{Content: recorded}); was != again {
 				t.Errorf("%+v is replayed as %+v", was, again)
 			}
 		}
