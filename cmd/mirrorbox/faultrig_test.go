@@ -45,7 +45,7 @@ func counterChat(req ollamatest.Request) ollamatest.Reply {
 		return ollamatest.Reply{Content: fmt.Sprintf("It counts.\nCONFIDENCE: %d", n%100)}
 	case len(req.Messages) == 1:
 		return ollamatest.Reply{Content: fmt.Sprintf("A: 0.%d\nB: 0.%d\n%d", 1+n%9, 9-n%9, n%1000)}
-	case commands < 2 || commands == 2 && n%3 > 0:
+	case commands < 2 || commands == 2 && strings.HasPrefix(req.Model, "able"):
 		return ollamatest.Reply{Content: fmt.Sprintf("Step %d.\n%s", n, agent.Block(`read n < count.txt; echo $((n + 1)) | tee count.txt`))}
 	}
 	return ollamatest.Reply{Content: "That is all.\nDONE"}

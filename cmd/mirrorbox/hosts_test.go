@@ -63,7 +63,7 @@ func TestHosts(t *testing.T) {
 	calm, alone := t.TempDir(), sound(t)
 	launch(t, 0, calm, "1s", alone)
 	want, chats := essenceOf(t, calm), len(alone.Chats())
-	// An episode is three or four chats, so this one is in the second, after a command.
+	// An episode is four chats, so this one is in the second, after a command.
 	const midway = 6
 
 	t.Run("share the work", func(t *testing.T) {
