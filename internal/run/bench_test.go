@@ -97,7 +97,7 @@ func TestAddingAModelCostsOnlyItsRowAndColumn(t *testing.T) {
 	}
 	c.Models = []Model{a, b, added}
 	mustMake(t, c, 2*20)
-	if got, warnings := reportOn(t, c.Dir); len(got.Models) != 3 || got.Complete != 2 || len(warnings) > 0 {
+	if got, warnings := reportOn(t, c.Dir); len(got.Models) != 3 || got.Complete != 2 || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "small n") {
 		t.Errorf("%+v, %q", got, warnings)
 	}
 }
