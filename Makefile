@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build run test test-full fuzz test-slurm race lint lint-python cross guest check-guest python-image bench
+.PHONY: build run test test-full fuzz test-slurm race lint lint-python cross dist vuln guest check-guest python-image bench
 
 build:
 	go build -trimpath -o mirrorbox ./cmd/mirrorbox
@@ -62,6 +62,15 @@ cross:
 	for target in darwin/arm64 windows/amd64 linux/arm64; do \
 		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o /dev/null ./cmd/mirrorbox || exit; \
 	done
+
+# Writes the release files into dist/. Takes PLATFORMS='OS/ARCH ...'.
+dist:
+	go run ./scripts/dist $(PLATFORMS)
+
+# Needs the Go vulnerability database: the public one, or VULNDB=file:///DIR.
+VULNDB ?= https://vuln.go.dev
+vuln:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 -db '$(VULNDB)' ./cmd/mirrorbox
 
 # Rebuilds wasm/guest.wasm.zst, which is committed so that `go build` is enough.
 guest:

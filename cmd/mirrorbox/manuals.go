@@ -1,0 +1,55 @@
+//go:build manuals
+
+package main
+
+import (
+	"errors"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+)
+
+// With this build tag the program only writes its man pages and completions, into
+// the folder that is its last argument. A release then links no Markdown parser.
+func init() {
+	dir, root := os.Args[len(os.Args)-1], new(cli).rootCommand()
+	man, completions := filepath.Join(dir, "man"), filepath.Join(dir, "completions")
+	root.InitDefaultCompletionCmd()
+	err := errors.Join(
+		os.MkdirAll(man, 0o755), os.MkdirAll(completions, 0o755),
+		root.GenBashCompletionFileV2(filepath.Join(completions, "mirrorbox.bash"), true),
+		root.GenZshCompletionFile(filepath.Join(completions, "_mirrorbox")),
+		root.GenFishCompletionFile(filepath.Join(completions, "mirrorbox.fish"), true),
+		root.GenPowerShellCompletionFileWithDesc(filepath.Join(completions, "mirrorbox.ps1")),
+	)
+	undate(root)
+	if err := errors.Join(err, doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "mirrorbox", Date: commitTime()}, man)); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(0)
+}
+
+// undate keeps the day of the build out of every page.
+func undate(cmd *cobra.Command) {
+	cmd.DisableAutoGenTag = true
+	for _, sub := range cmd.Commands() {
+		undate(sub)
+	}
+}
+
+func commitTime() *time.Time {
+	var at time.Time
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				at, _ = time.Parse(time.RFC3339, setting.Value)
+			}
+		}
+	}
+	return &at
+}
