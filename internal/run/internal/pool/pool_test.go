@@ -107,6 +107,15 @@ func TestItFindsTheSlotsKeepsThemFullAndKeepsTheCache(t *testing.T) {
 	}
 }
 
+func TestFindingThatThereIsOneSlotCostsLittle(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := simulate(1)
+		if err := play(t, New([]agent.Model{server}, 0, nil), 10, time.Millisecond); err != nil || server.misses > 5 {
+			t.Errorf("%v; %d prompts were read again", err, server.misses)
+		}
+	})
+}
+
 func TestASlowCommandGivesItsSlotAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, start := New([]agent.Model{simulate(1)}, 0, nil), time.Now()

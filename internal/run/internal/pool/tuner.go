@@ -20,6 +20,9 @@ type request struct {
 
 func (r request) took() time.Duration { return r.end.Sub(r.start) }
 
+// timed reports whether the server's own time can be relied on.
+func (r request) timed() bool { return r.busy >= cheap && r.busy <= r.took() }
+
 // A tuner finds how many requests a server works on at once, which Ollama does
 // not report. It sends none of its own: it doubles the run's until some queue.
 type tuner struct {
@@ -43,6 +46,11 @@ func (t *tuner) observe(r request) {
 	}
 	if t.trial = append(t.trial, r); t.since.IsZero() {
 		t.since = r.start
+	}
+	// Most servers have one slot, and each request of the trial loses its cached prompt there.
+	if t.slots == 2 && mostAtOnce(t.trial) == 1 && turnsTaken(t.trial) >= 2 {
+		t.slots, t.settled, t.trial = 1, true, nil
+		return
 	}
 	// Requests that are still under way are unknown, so the period that is judged
 	// ends before the longest of them is likely to have begun.
@@ -101,11 +109,23 @@ func mostAtOnce(requests []request) (most int) {
 		moment, _ := middle(r)
 		count := 0
 		for _, other := range requests {
-			if from, to := middle(other); other.busy >= cheap && other.busy <= other.took() && !moment.Before(from) && moment.Before(to) {
+			if from, to := middle(other); other.timed() && !moment.Before(from) && moment.Before(to) {
 				count++
 			}
 		}
 		most = max(most, count)
 	}
 	return most
+}
+
+// turnsTaken counts the requests that waited through most of the one before, and
+// began only when that ended.
+func turnsTaken(requests []request) (turns int) {
+	for i, r := range requests[1:] {
+		before := requests[i]
+		if r.timed() && before.timed() && r.start.Before(before.end.Add(-before.busy/2)) && r.end.Sub(before.end) >= r.busy*9/10 && r.took()-r.busy >= before.busy/2 {
+			turns++
+		}
+	}
+	return turns
 }
