@@ -39,6 +39,8 @@ type Request struct {
 	Temperature *float64
 	// MaxTokens, if not zero, replaces the model's reply budget.
 	MaxTokens int
+	// Choices, if there are any, limit the reply to one of them, as a JSON string.
+	Choices []string
 }
 
 // A Role says who wrote a message.

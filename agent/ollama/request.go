@@ -43,6 +43,10 @@ func (m *Model) settingsFor(req agent.Request) Settings {
 
 func (m *Model) request(s Settings, req agent.Request) (*api.ChatRequest, error) {
 	out := m.bareRequest(s, req.Seed)
+	if len(req.Choices) > 0 {
+		choices, _ := json.Marshal(req.Choices) // strings cannot fail
+		out.Format = fmt.Appendf(nil, `{"type":"string","enum":%s}`, choices)
+	}
 	for _, tool := range req.Tools {
 		properties := api.NewToolPropertiesMap()
 		properties.Set(tool.Parameter, api.ToolProperty{Type: api.PropertyType{"string"}, Description: tool.ParameterDescription})

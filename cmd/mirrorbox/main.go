@@ -109,6 +109,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(), c.bundleCommand(),
+		c.learnCommand(),
 		c.replayCommand(), c.rescoreCommand(), c.mergeCommand(),
 		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)
