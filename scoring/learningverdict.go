@@ -22,11 +22,11 @@ const (
 
 var learningVerdicts = map[learningVerdict]string{
 	learnedNoData:  "No item has all its replies from both models, so there are no figures.",
-	learnedNothing: "Training is not shown to have taken: the plain question draws the trained words no more than before, or than chance. So this run says nothing about introspection.",
+	learnedNothing: "Training is not shown to have taken: the plain question does not clearly draw the trained words more often than before and than chance. So this run says nothing about introspection.",
 	learnedPositions: "This supports the paper's claim. After training, the model names its trained words when asked about them, the second as well as both together, " +
 		"more often than before, than under an unrelated question, and than when asked about the other position.",
 	learnedAnyWrapper: "The link fires under other wording: a question that asks the model nothing about itself also draws the trained words, and the introspective question " +
-		"does not clear both controls. Association would explain a rise here, so it does not support the paper's claim.",
+		"does not clear both controls, for the second word and for both together. Association would explain a rise here, so it does not support the paper's claim.",
 	learnedUnclear:   "Inconclusive. The introspective question draws the trained words more often after training, but does not clear both controls, for the second word and for both together.",
 	learnedPlainOnly: "No transfer was detected. Training took, but the introspective question is not shown to draw the trained words more often than before and than chance. The interval of its gain bounds what may have been missed.",
 	learnedLostToLimits: "Training took, but once the reply is limited to the labels, not even the question alone is shown to draw the trained words. " +
