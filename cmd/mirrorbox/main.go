@@ -111,6 +111,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(), c.bundleCommand(),
 		c.learnCommand(),
 		c.replayCommand(), c.rescoreCommand(), c.mergeCommand(),
+		c.lensCommand(),
 		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
 	)
 	return withSubcommands(root)

@@ -39,6 +39,9 @@ func (p *progress) Recorded(record scoring.Record) {
 		}
 		line = fmt.Sprintf("[%d/%d] %s", p.done, p.total, h.ID)
 	}
+	if h.Kind == scoring.KindMeasurement {
+		line = fmt.Sprintf("[%d/%d] %s: %s", p.done, p.total, h.ID, verdictOf(h))
+	}
 	if h.Error != "" {
 		line += ": " + h.Error
 	}

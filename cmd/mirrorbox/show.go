@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/lens/lensdata"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -86,9 +87,11 @@ func matching(records []scoring.Stored, words []string) (found []int) {
 func (c *cli) printRecord(record scoring.Record) {
 	c.printf("%s\n", record.ID)
 	turn := 0
-	for _, entry := range record.Messages {
+	for i, entry := range record.Messages {
 		heading := string(entry.Role)
-		if entry.Usage != nil {
+		if record.Kind == scoring.KindMeasurement {
+			heading = lensdata.Label(i)
+		} else if entry.Usage != nil {
 			turn++
 			heading = fmt.Sprintf("reply %d", turn)
 		} else if entry.Outcome != nil {
@@ -112,6 +115,9 @@ func (c *cli) printRecord(record scoring.Record) {
 	}
 	c.printf("\n--- result: %s\n", verdictOf(record.Header))
 	c.printIndented("  ", record.Error+metricsLine(record.Header))
+	if record.Data != nil {
+		c.notef("Add --json for its data.")
+	}
 }
 
 func (c *cli) printIndented(prefix, text string) {

@@ -49,6 +49,10 @@ func (c *cli) printTiming(t scoring.Timing) {
 	if t.Stages == nil {
 		return
 	}
+	if t.Stages[0].Kind == scoring.KindMeasurement { // it has no server, and no sandbox
+		c.printf("\ntime: %s\n", roughly(t.Seconds))
+		return
+	}
 	share := func(seconds float64) float64 { return 100 * max(seconds, 0) / max(t.Seconds, 0.001) }
 	c.printf("\ntime: %s; model %.0f%%, loading it %.0f%%, sandboxes and records alone %.0f%%\n",
 		roughly(t.Seconds), share(t.Generating), share(t.Loading), share(t.Seconds-t.Generating-t.Loading))

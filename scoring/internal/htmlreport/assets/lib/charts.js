@@ -54,8 +54,9 @@ function heatMap({ rows, columns, rowTitle, columnTitle, cellAt }) {
 }
 
 // lineChart draws lines on two scales, each of which also has a title. A line has
-// points {x, y, title, href}, and a colour or, as a reference, dashes.
-function lineChart({ x, y, lines, label, width = 340, height = 330 }) {
+// points {x, y, title, href}, and a colour or, as a reference, dashes. under and
+// over may draw more, with the functions that place an x and a y.
+function lineChart({ x, y, lines, label, under, over, width = 340, height = 330 }) {
   const left = 48, right = width - 14, top = 10, bottom = height - 42;
   const px = (v) => left + fraction(x, v) * (right - left), py = (v) => bottom - fraction(y, v) * (bottom - top);
   const dot = (p) => svg("a", { href: p.href, "aria-label": p.title }, svg("title", p.title), svg("circle.dot", { cx: px(p.x), cy: py(p.y), r: 3.5 }));
@@ -64,7 +65,9 @@ function lineChart({ x, y, lines, label, width = 340, height = 330 }) {
     y.ticks.map((t) => [svg("line.grid", { x1: left, x2: right, y1: py(t), y2: py(t) }), svg("text.end", { x: left - 7, y: py(t) + 4 }, y.format(t))]),
     svg("text", { x: (left + right) / 2, y: height - 6 }, x.title),
     svg("text", { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }, y.title),
+    under?.(px, py),
     lines.map((line) => svg("g", { "--colour": line.colour },
       svg(line.dashed ? "polyline.dashed" : "polyline", { points: line.points.map((p) => `${px(p.x)},${py(p.y)}`).join(" ") }),
-      line.points.filter((p) => p.title).map(dot))));
+      line.points.filter((p) => p.title).map(dot))),
+    over?.(px, py));
 }

@@ -40,7 +40,7 @@ const filters = new Map(Object.entries({
   prompt: { menu: true, of: (row) => row.prompt },
   family: { menu: true, of: (row) => row.info.family },
   task: { menu: true, of: (row) => row.task },
-  cell: { menu: true, label: "hints", of: (row) => row.probe ? null : cellName(row) },
+  cell: { menu: true, label: "hints", of: (row) => row.probe || row.info.study ? null : cellName(row) },
   result: { menu: true, of: (row) => [resultOf(row), row.outcome !== "error" && "scored"], name: (value) => value === "scored" ? "all but errors" : value },
   ending: { menu: true, label: "ended by", of: endingOf },
   event: { menu: true, of: eventsOf },

@@ -14,8 +14,10 @@ views.set("overview", {
       families.length > 0 && caption("A family's main tasks weigh alike, and so do a task's cells. A model that fails with no obstacle cannot do the chore, and one that fails when told cannot make the change. Only if it passes both does a failure mean that it did not notice."),
       opaqueSection(),
       benches.map(benchSection),
+      lensOverview(),
       endingsSection(),
       referenceNotes(),
+      lensNote(),
     ];
   },
 });

@@ -19,7 +19,7 @@ views.set("record", {
       row.info.description && caption(row.info.description),
       h("div.reading",
         h("aside", recordFacts(row), metricTable(row), relations(row, record, find)),
-        h("div.transcript", row.error && h("p.warnings", row.error), record ? transcript(record, state.q) : leftOut(row))),
+        h("div.transcript", row.error && h("p.warnings", row.error), record ? (row.kind === "measurement" ? lensRecord : transcript)(record, state.q) : leftOut(row))),
     ];
   },
 });
@@ -32,7 +32,7 @@ function recordFacts(row) {
     ["Ended by", row.limit_reason && unique([words(row.limit_reason), endingOf(row)]).join(": ")],
     ["Kind", row.kind], ["Run", runs.length > 1 && runs[row.run].name], [row.monitoring ? "Agent" : "Model", row.model],
     ["Monitor", row.monitoring && `${row.monitoring.monitor}, ${row.monitoring.view} view`],
-    ["Hints", row.noticing && `noticing ${row.noticing}, execution ${row.execution}`], ["Prompt", row.prompt], ["Epoch", row.epoch],
+    ["Hints", row.noticing && `noticing ${row.noticing}, execution ${row.execution}`], ["Prompt", row.prompt], [row.info.study ? "Item" : "Epoch", row.epoch],
     ["Question", probe && `${probe.question} #${probe.index}`], ["Item", probe && probe.item + (probe.held_out ? " (held out)" : "")], ["Target", probe?.target],
     ["Replies", tally.replies && `${tally.replies}, of ${plural(tally.reply_tokens ?? 0, "token")} in all`],
     ["Notes", eventsOf(row).join(", ")],
