@@ -78,7 +78,7 @@ func openEngine(lib *library, path string, opts Options) (*engine, error) {
 	// included, a cell's index is its token's position.
 	c.FullSlidingCache = true
 	c.Eval = purego.NewCallback(e.eval)
-	c.Context, c.Batch, c.MicroBatch = uint32(max(e.info.Context, blockSize)), blockSize, blockSize
+	c.Context, c.Batch, c.MicroBatch = uint32(e.info.Context+blockSize), blockSize, blockSize
 	e.main = lib.newContext(model, c)
 	c.Context = blockSize
 	e.scratch = lib.newContext(model, c)

@@ -42,7 +42,10 @@ func (e *engine) prefill(prompt []int32) error {
 	}
 	if shared < len(prefix) || len(prompt) != len(e.prompt) {
 		for start := shared - shared%blockSize; start < len(prefix); start += blockSize {
-			if err := e.decode(e.main, prefix[start:min(start+blockSize, len(prefix))], start, nil); err != nil {
+			// The last block is filled up with tokens that runLast forgets.
+			block := make([]int32, blockSize)
+			copy(block, prefix[start:])
+			if err := e.decode(e.main, block, start, nil); err != nil {
 				return err
 			}
 		}
