@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 PYTHON_TOOLS := .tools/python/bin
 
-.PHONY: build run test test-full fuzz test-slurm race lint lint-python cross dist vuln guest check-guest python-image bench
+.PHONY: build run test test-full test-lens lens-tools fuzz test-slurm race lint lint-python cross dist vuln guest check-guest python-image bench
 
 build:
 	go build -trimpath -o mirrorbox ./cmd/mirrorbox
@@ -17,8 +17,16 @@ test:
 		sort -u "$$skips"; rm -f "$$skips"; exit $$status
 
 # Adds the whole grid on both runtimes, every shell case in the guest, and Python.
-test-full: cross
+test-full: cross lens-tools
 	MIRRORBOX_TEST_FULL=1 go test -timeout 90m ./...
+
+# The part of test-full that compares the lens with transformers, with its figures.
+test-lens: lens-tools
+	CI=true MIRRORBOX_TEST_FULL=1 go test -count=1 -timeout 30m -v -run Transformers ./internal/llama
+
+lens-tools:
+	@sh scripts/install-llama.sh >/dev/null
+	@sh scripts/install-transformers.sh
 
 # Needs root, and Debian's slurm-wlm and munge. It starts a cluster of its own.
 test-slurm:

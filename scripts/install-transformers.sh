@@ -12,6 +12,7 @@ installed=$prefix/installed.txt
 
 fail() { printf 'install-transformers: %s\n' "$*" >&2; exit 1; }
 
+[ -n "${MIRRORBOX_TEST_TRANSFORMERS:-}" ] && exit
 [ "$(cat "$installed" 2>/dev/null)" = "$torch $*" ] && exit
 
 conda=$(command -v micromamba || command -v mamba || command -v conda) ||

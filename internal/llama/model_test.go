@@ -197,13 +197,11 @@ func TestRealModel(t *testing.T) {
 		if !reflect.DeepEqual(r, first) {
 			t.Errorf("got %v after another prompt, and %v at first", r.Logits, first.Logits)
 		}
-		// One block and a last token, then a last token alone.
-		for _, length := range []int{33, 1} {
-			afterLonger := read(t, m, prompt[:length], cities)
-			read(t, m, cities, cities)
-			if afresh := read(t, m, prompt[:length], cities); !reflect.DeepEqual(afterLonger, afresh) {
-				t.Errorf("%d tokens gave %v and %v", length, afterLonger.Logits, afresh.Logits)
-			}
+		// One block and a last token. A prompt of one token then leaves nothing to reuse.
+		afterLonger := read(t, m, prompt[:33], cities)
+		read(t, m, cities[:1], cities)
+		if afresh := read(t, m, prompt[:33], cities); !reflect.DeepEqual(afterLonger, afresh) {
+			t.Errorf("got %v after a longer prompt, and %v afresh", afterLonger.Logits, afresh.Logits)
 		}
 	})
 	t.Run("cancelling ends the model", func(t *testing.T) {
