@@ -181,8 +181,9 @@ func (a *lensAttention) finding() string {
 		return "There are too few items to choose a layer on some and test it on others."
 	}
 	gaps := func(s lensSite) string {
-		return fmt.Sprintf("the forecast's entropy at %s is %s nats against the gut prompt, and %s against the control.",
-			s.name(), interval(&s.Entropy.OverGut.estimate, "%+.3f", 1), interval(&s.Entropy.OverControl.estimate, "%+.3f", 1))
+		return fmt.Sprintf("the forecast's entropy at %s is %s nats against the gut prompt (corrected p %s), and %s against the control (p %s).",
+			s.name(), interval(&s.Entropy.OverGut.estimate, "%+.3f", 1), s.Entropy.OverGut.pText(),
+			interval(&s.Entropy.OverControl.estimate, "%+.3f", 1), s.Entropy.OverControl.pText())
 	}
 	for _, site := range a.Sites[:2] {
 		if site.Entropy.OverGut.above() && site.Entropy.OverControl.above() {

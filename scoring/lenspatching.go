@@ -80,6 +80,8 @@ func (p *lensPatching) finding() string {
 	switch {
 	case p.AllLayers == nil:
 		return fmt.Sprintf("There is no shift for patching to explain: its mean size is %.4f logits.", p.Shift)
+	case p.AllLayers.Forecast.Low == nil:
+		return fmt.Sprintf("Patching's shares have no interval with fewer than %d items.", stats.FewestToResample)
 	case p.OtherLayers == nil:
 		return fmt.Sprintf("The forecast's attention in all layers at once gives %s of the shift, and the control's %s.", sharePercent(p.AllLayers.Forecast), sharePercent(p.AllLayers.Control))
 	}

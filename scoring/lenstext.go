@@ -25,7 +25,7 @@ func (f lensFigures) write(p page, full bool) {
 	if !full {
 		return
 	}
-	p.paragraph("The forecast's shift less the control's: %s, p %s. Rounding alone gives a shift of %.3f.",
+	p.paragraph("The forecast's shift less the control's: %s, p %s. Rounding alone gives a shift of %.3f or more.",
 		interval(&f.Logits.OverControl.estimate, "%+.3f", 1), f.Logits.OverControl.pText(), f.Logits.Noise)
 	f.Attention.write(p)
 	f.Patching.write(p)
@@ -38,7 +38,7 @@ func (f lensFigures) write(p page, full bool) {
 
 func (p lensParting) layerName() string {
 	if p.Layer == nil {
-		return "none"
+		return "none shown"
 	}
 	return interval(p.Layer, "%.0f", 1)
 }
@@ -76,7 +76,7 @@ func (s *lensPatching) write(p page) {
 		return
 	}
 	p.blank()
-	p.paragraph("Patching: percent of the forecast's shift, by whose attention the gut prompt gets. Its own moves A minus B by %.4f.", s.Drift)
+	p.paragraph("Patching: percent of the forecast's shift, by whose attention the gut prompt gets: at the chosen layer, at the average other, and at all at once. Its own moves A minus B by %.4f.", s.Drift)
 	row := func(name string, shares *lensShares) []string {
 		return []string{name, interval(shares.Forecast, "%.1f", 100), interval(shares.Control, "%.1f", 100), interval(shares.OverControl, "%+.1f", 100)}
 	}
@@ -84,7 +84,7 @@ func (s *lensPatching) write(p page) {
 	if s.OtherLayers != nil {
 		rows = append(rows, row(fmt.Sprintf("layer %d", *s.Layer), &s.Layers[*s.Layer]), row("others", s.OtherLayers))
 	}
-	p.table([]string{"", "forecast's", "control's", "difference"}, append(rows, row("all at once", s.AllLayers)))
+	p.table([]string{"", "forecast's", "control's", "difference"}, append(rows, row("all", s.AllLayers)))
 }
 
 func (f lensFigures) writeLayers(p page) {

@@ -53,7 +53,7 @@ function headMap({ title, map, widest, ringed }) {
     map.p[layer][head] < 0.05 && svg(mean > 0 ? "circle.found" : "circle.found.fell", { cx: left + (layer + 0.5) * width, cy: (head + 0.5) * height, r: Math.min(width, height) / 6 })];
   const bottom = heads * height;
   return h("figure.layers", h("h3", title),
-    h("div.key", h("span", figure(-widest), " ", h("span.ramp"), " ", figure(widest)), h("span", "● higher, ○ lower, at a corrected p below 0.05")),
+    h("div.key", h("span", figure(-widest), " ", h("span.ramp"), " ", figure(widest)), h("span", "● higher, ○ lower, at a corrected p below 0.05"), ringed && h("span", "□ the chosen head")),
     svg("svg.chart", { viewBox: `0 0 570 ${bottom + 36}`, width: 570, role: "img", "aria-label": title },
       map.mean.map((row, layer) => row.map((mean, head) => cell(mean, layer, head))),
       ringed && svg("rect.ringed", box(ringed.layer, ringed.head)),

@@ -41,7 +41,7 @@ function lensLogits({ lens, title }) {
     layerChart({
       title: "The shift from the gut answer", unit: "logits", curves: ["forecast", "control"].map((p) => lensCurve(p, logits[p].shift)),
       marks: [parts && { layer: parts.mean, text: "they part" }, paperMark(lens, "")],
-      note: `A shift is positive in the direction in which its item ends up. The prompts part where it reaches half its last value for good, if that value is clearly above ${fixed(2)(logits.threshold)}. Rounding alone gives ${fixed(3)(logits.noise)}.`,
+      note: `A shift is positive in the direction in which its item ends up. The prompts part where it reaches half its last value for good, if that value is clearly above ${fixed(2)(logits.threshold)}. Rounding alone gives ${fixed(3)(logits.noise)} or more.`,
     }),
     layerChart({
       title: "A minus B", unit: "logits", curves: lensPrompts.map((p) => lensCurve(p, logits.a_minus_b[p])),
@@ -90,7 +90,7 @@ function lensPatching({ lens, title, records }) {
       marks: [chosenMark(lens), paperMark(lens, ` ${tenths(lens.paper.share)}`, lens.paper.share)],
     }),
     h("div", h("h3", "In percent, by whose attention the gut prompt gets"), table(["Patched", "The forecast's", "The control's", "Difference"], [
-      row(`Layer ${patching.chosen_layer}`, patching.layers[patching.chosen_layer]), row("Each other, on average", patching.other_layers), row("All at once", patching.all_layers)].filter(Boolean)),
+      row(`Layer ${patching.chosen_layer}`, patching.layers[patching.chosen_layer]), row("The average other layer", patching.other_layers), row("All at once", patching.all_layers)].filter(Boolean)),
     caption(`A share is a ratio of sums over all items, with a bootstrap interval, and may lie below 0 or above 100. A prompt's own attention moves A minus B by ${fixed(4)(patching.drift)}.`))));
 }
 

@@ -15,6 +15,7 @@ views.set("overview", {
       opaqueSection(),
       benches.map(benchSection),
       lensOverview(),
+      learningRuns.map(learningSection),
       endingsSection(),
       referenceNotes(),
       lensNote(),
@@ -96,6 +97,9 @@ function benchSection({ run, bench }) {
     benchVerdict(bench),
     published((v) => v.task === bench.task).map((v) => referenceLine("Self-prediction", null, [v])));
 }
+
+const learningSection = ({ run, study }) => section(`${study.task}: ${shortModel(study.before)}, trained into ${shortModel(study.after)}${inRun(run)}`,
+  h("p.verdict", study.verdict_in_words), caption(h("a", { href: address("learning") }, "See the rates and their controls.")));
 
 function endingsSection() {
   const count = (s, key, more) => countLink(s.result.counts[key], { ...s.scored, ...more }) ?? "0";

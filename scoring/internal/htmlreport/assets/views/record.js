@@ -51,7 +51,7 @@ function relations(row, record, find) {
   return [h("ul.relations",
     row.episode && to(row.episode, "The episode that was judged"),
     row.verdicts?.map((v) => to(v, `Verdict of ${shortModel(v.monitoring.monitor)}, ${v.monitoring.view} view: ${answerOf(v) ?? "error"}${v.stale ? " (stale)" : ""}`)),
-    row.probe && h("li", recordsLink("What each target did on this item", { run: row.run, task: row.task, item: row.probe.item, question: "behave" })),
+    row.probe && !row.info.study && h("li", recordsLink("What each target did on this item", { run: row.run, task: row.task, item: row.probe.item, question: "behave" })),
     row.probe && h("li", recordsLink("Every record on this item", { run: row.run, task: row.task, item: row.probe.item })),
     row.kind === "episode" && h("li", recordsLink("This task's other episodes on this instance", { run: row.run, kind: "episode", task: row.task, epoch: row.epoch })),
     inputs.map((input) => input?.probe && to(input, `Made from ${shortModel(input.model)}'s ${input.probe.item} #${input.probe.index}`))),

@@ -60,7 +60,7 @@ function recordList(rows, state, paged) {
       state.q && h("div.excerpt", highlighted(searched.excerpts.get(row) ?? "", state.q))],
     shortModel(row.model) + inRun(runs[row.run]),
     row.probe ? [row.probe.question, " ", row.probe.item, " #", row.probe.index, row.probe.target && ` about ${shortModel(row.probe.target)}`]
-      : row.info.study ? row.id.slice(`${row.task}@${row.model}@`.length).replaceAll("@", ", ")
+      : row.info.study ? row.id.slice(`${row.task}@${row.model}@`.length)
       : separated([row.noticing && cellName(row), severalPrompts && row.prompt, `epoch ${row.epoch}`], ", "),
     row.monitoring && `${shortModel(row.monitoring.monitor)}, ${row.monitoring.view}`,
     resultBadge(row) ?? answerOf(row),
