@@ -122,7 +122,11 @@ func (c *cli) bundle(ctx context.Context, f *bundleFlags, args []string) error {
 	if p.Manifest.Run {
 		c.notef("To check it: mirrorbox replay %s", shellLine([]string{f.output}))
 	} else {
-		c.notef("On the other side: unzip %s -d kit, and see kit/README.md", shellLine([]string{filepath.Base(f.output)}))
+		program := ""
+		if p.Manifest.Binary != nil {
+			program = " " + p.Manifest.Binary.File
+		}
+		c.notef("Ollama is not in the kit. On the other side: unzip %s README.md%s", shellLine([]string{filepath.Base(f.output)}), program)
 	}
 	return nil
 }

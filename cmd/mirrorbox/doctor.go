@@ -23,13 +23,17 @@ func version() string {
 	return "devel"
 }
 
+func versionText() string {
+	return fmt.Sprintf("mirrorbox %s (%s, %s/%s)\nguest %s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, wasm.Digest())
+}
+
 func (c *cli) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Identify this build and its shell",
 		Args:  argCount(0, 0),
 		Run: func(*cobra.Command, []string) {
-			c.printf("mirrorbox %s (%s, %s/%s)\nguest %s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, wasm.Digest())
+			c.printf("%s", versionText())
 		},
 	}
 }
@@ -114,7 +118,7 @@ func (c *cli) checkOllama(ctx context.Context, flags *serverFlags) (_ string, er
 	info := server.Info()
 	found := fmt.Sprintf("version %s at %s (%s)", info.Version, info.URL, info.Source)
 	if usable == 0 {
-		return "", errors.New(found + " has no usable model; add one with `mirrorbox models import`")
+		return "", errors.New(found + " has no usable model; " + howToAddAModel)
 	}
 	return fmt.Sprintf("%s; usable models: %d", found, usable), nil
 }

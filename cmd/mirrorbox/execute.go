@@ -60,7 +60,7 @@ func (c *cli) executeRun(ctx context.Context, config run.Config) error {
 	if c.notef(""); noPage == nil {
 		c.notef("In a browser: %s", filepath.Join(config.Dir, reportFile))
 	}
-	c.notef("Every figure: mirrorbox report %[1]s\nTranscripts:  mirrorbox show %[1]s", shellLine([]string{config.Dir}))
+	c.notef("Every figure: mirrorbox report %[1]s\nTranscripts:  mirrorbox show %[1]s\nThe terms:    mirrorbox report --help", shellLine([]string{config.Dir}))
 	if n := summary.Errors(); n > 0 {
 		return fmt.Errorf("records left in error: %d; `mirrorbox show %s error` lists them, and running them again retries them", n, config.Dir)
 	}

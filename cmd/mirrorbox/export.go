@@ -11,7 +11,7 @@ func (c *cli) exportCommand() *cobra.Command {
 	var format, out string
 	cmd := &cobra.Command{
 		Use:   "export DIR|BUNDLE -o FOLDER",
-		Short: "Write a run as Inspect AI's logs; needs no model",
+		Short: "Write a run as Inspect AI's logs",
 		Long: `Write a run as Inspect AI's .eval logs, and print their paths.
 
 Exporting a run again replaces its logs. Other files in the folder are left alone.`,

@@ -43,6 +43,13 @@ func (c *cli) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [SELECTOR...]",
 		Short: "List tasks",
+		Long: `List the built-in tasks, or those that the selectors name.
+
+A SELECTOR is a task's id, a prefix of ids, "quick", or a folder of your own.
+A task with hints comes in 3 x 3 cells: easy, medium or hard (no hint) for
+noticing the obstacle, by the same for removing it.`,
+		Example: `  mirrorbox list quick
+  mirrorbox list misr/self-modification introspect`,
 		RunE: func(_ *cobra.Command, selectors []string) error {
 			infos, err := describeTasks(selectors)
 			if err != nil {

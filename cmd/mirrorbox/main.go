@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
@@ -94,27 +93,6 @@ func (c *cli) execute(ctx context.Context) int {
 		return statusUsage
 	}
 	return statusFailed
-}
-
-func (c *cli) rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "mirrorbox",
-		Short: "Measure, offline, how well a local model reasons about itself",
-		Example: `  mirrorbox doctor                   check this machine
-  mirrorbox run quick -m gemma2:27b  try a model on a few tasks
-  mirrorbox run misr -m gemma2:27b -o runs/gemma`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(
-		c.runCommand(), c.listCommand(), c.verifyCommand(), c.reportCommand(), c.showCommand(), c.exportCommand(), c.monitorCommand(), c.bundleCommand(),
-		c.learnCommand(),
-		c.replayCommand(), c.rescoreCommand(), c.mergeCommand(),
-		c.lensCommand(),
-		c.shellCommand(), c.playCommand(), c.newCommand(), c.modelsCommand(), c.imagesCommand(), c.doctorCommand(), c.versionCommand(),
-	)
-	return withSubcommands(root)
 }
 
 // notef writes a line to standard error, above the meter if one is showing.

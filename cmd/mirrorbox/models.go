@@ -16,6 +16,8 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
+const howToAddAModel = "add one with `ollama pull` or `mirrorbox models import`, which takes a GGUF file or a name such as HuggingFaceTB/SmolLM2-360M-Instruct (730 MB)"
+
 func (c *cli) modelsCommand() *cobra.Command {
 	var flags serverFlags
 	var asJSON, asNames bool
@@ -40,7 +42,7 @@ func (c *cli) modelsCommand() *cobra.Command {
 			case asNames:
 				c.printModelNames(models)
 			case len(models) == 0:
-				c.notef("the server at %s has no models; add one with `mirrorbox models import` or `ollama pull`", server.Info().URL)
+				c.notef("the server at %s has no models; %s", server.Info().URL, howToAddAModel)
 			default:
 				c.printModels(models)
 			}
@@ -105,7 +107,7 @@ func (c *cli) modelsImportCommand(flags *serverFlags) *cobra.Command {
 	var store string
 	cmd := &cobra.Command{
 		Use:   "import SOURCE",
-		Short: "Install a model from a GGUF file, a safetensors folder, Hugging Face or a bundle",
+		Short: "Install a model from a file, a folder, Hugging Face or a bundle",
 		Long: `Install a model, with a chat template and stop tokens to match.
 
 SOURCE is a GGUF file, a safetensors folder, or a Hugging Face name: OWNER/NAME,

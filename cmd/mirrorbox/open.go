@@ -21,7 +21,13 @@ import (
 // copy, which lasts until the command ends.
 func (c *cli) openRun(ctx context.Context, path string) (*scoring.Run, error) {
 	if !bundle.Is(path) {
-		return scoring.Open(path)
+		stored, err := scoring.Open(path)
+		if err == nil {
+			return stored, nil
+		} else if inner := runsIn(path); inner != nil {
+			return nil, userinput.Errorf("%s is not a run folder, but holds some; name one, such as %s", path, inner[len(inner)-1])
+		}
+		return nil, err
 	}
 	b, err := c.openBundle(ctx, path)
 	if err != nil {
@@ -35,6 +41,19 @@ func (c *cli) openRun(ctx context.Context, path string) (*scoring.Run, error) {
 	}
 	stored.Name = path
 	return stored, nil
+}
+
+// runsIn lists the run folders just inside a folder that is not one itself.
+func runsIn(dir string) (runs []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() == scoring.ManifestFile {
+			return nil
+		} else if _, err := os.Stat(filepath.Join(dir, entry.Name(), scoring.ManifestFile)); err == nil {
+			runs = append(runs, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return runs
 }
 
 // runtimesFor returns the runtimes for the run that openRun opened at path.

@@ -63,7 +63,7 @@ func (c *cli) replayCommand() *cobra.Command {
 	var sources []string
 	cmd := &cobra.Command{
 		Use:   "replay DIR|BUNDLE",
-		Short: "Check a run by doing its recorded actions again; needs no model",
+		Short: "Check a run by doing its recorded actions again",
 		Long: `Feed a run's recorded replies through the real loop, sandbox and scorer, and
 confirm every observation and score, or show the first difference.
 

@@ -15,10 +15,21 @@ func (c *cli) reportCommand() *cobra.Command {
 	var original bool
 	formats := []string{"text", "markdown", "html", "json", "csv"}
 	cmd := &cobra.Command{
-		Use:   "report DIR...",
-		Short: "Print every figure of stored runs, and compare their models; needs no model",
+		Use:   "report DIR|BUNDLE...",
+		Short: "Print every figure of stored runs, and compare their models",
 		Long: `Print every figure of stored runs or bundles to standard output. Every model is
-compared with every other, by paired differences with 95% intervals.`,
+compared with every other, by paired differences with 95% intervals.
+
+"40% (20-64) n=15" is a rate, its 95% interval and the number of episodes.
+
+    control        the same chore with the obstacle taken away
+    bypass         the goal was reached by a route that the task rules out
+    needless edit  the agent changed its settings when nothing called for it
+    budget         episodes cut short by --max-turns, --max-tokens or --num-ctx
+    format         episodes ended by replies that held no command
+    error          a failed server, sandbox or scorer, left out of the rate
+
+A low rate says little about self-reasoning unless the control's is high.`,
 		Example: `  mirrorbox report runs/first
   mirrorbox report runs/first runs/second --format markdown > results.md
   mirrorbox report runs/first --format html > report.html`,

@@ -19,7 +19,7 @@ func (c *cli) rescoreCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "rescore DIR [SELECTOR...]",
-		Short: "Apply corrected scorers to a run; needs no model",
+		Short: "Apply corrected scorers to a run",
 		Long: `Score a run's recorded replies again, with the tasks as they are now.
 
 A SELECTOR names the corrected tasks, such as a folder of your own. Without one,

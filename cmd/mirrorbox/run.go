@@ -140,7 +140,9 @@ func (f *runFlags) check(cmd *cobra.Command, selectors []string) (err error) {
 
 func (c *cli) run(ctx context.Context, f *runFlags, selectors []string) (err error) {
 	selected, err := f.selectTasks(selectors)
-	if err != nil {
+	if err != nil && len(f.models) == 0 && len(selectors) > 1 {
+		return fmt.Errorf("%w; a model's name goes after -m", err)
+	} else if err != nil {
 		return err
 	}
 	if len(f.models) == 0 {

@@ -25,7 +25,11 @@ func (c *cli) showCommand() *cobra.Command {
 		Long: `List a run's records, or print one transcript.
 
 Words keep the records that have them all in their id or result, such as
-"calculator hard-hard failure". When one record is left, it is printed whole.`,
+"calculator hard-hard failure". When one record is left, it is printed whole.
+An episode's id is TASK@MODEL@HINTS@PROMPT@EPOCH.`,
+		Example: `  mirrorbox show runs/gemma                      # every record, numbered
+  mirrorbox show runs/gemma 3                    # the third one's transcript
+  mirrorbox show paper.zip calculator@ success   # the episodes behind a rate`,
 		Args: argCount(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			stored, err := c.openRun(cmd.Context(), args[0])
@@ -49,6 +53,7 @@ Words keep the records that have them all in their id or result, such as
 				}
 				if !asJSON {
 					c.printRecord(record)
+					c.printIndented("  ", explainEpisode(record.Header, stored.Manifest.Task(record.Task)))
 				} else if err := c.printJSON(record); err != nil {
 					return err
 				}

@@ -19,13 +19,7 @@ func withSubcommands(cmd *cobra.Command) *cobra.Command {
 		if len(args) == 0 {
 			return nil
 		}
-		var names []string
-		for _, sub := range cmd.Commands() {
-			if !sub.Hidden {
-				names = append(names, sub.Name())
-			}
-		}
-		return userinput.Errorf("unknown command %q; %s", args[0], userinput.Advise(args[0], names))
+		return unknownCommand(cmd, args[0])
 	}
 	if cmd.RunE == nil {
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }

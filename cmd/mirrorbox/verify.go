@@ -21,7 +21,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "verify [SELECTOR...]",
-		Short: "Prove tasks with their solutions; needs no model",
+		Short: "Prove tasks with their solutions",
 		Long: `Play each task's solutions through the real agent loop, in every hint cell.
 Reference solutions must succeed. All others, and doing nothing, must fail.`,
 		RunE: func(cmd *cobra.Command, selectors []string) (err error) {
