@@ -71,12 +71,13 @@ func TestBadRecipes(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	dir := t.TempDir()
 	for text, want := range map[string]string{
-		"namee = 'x'":                      `unknown key "namee": did you mean "name"?`,
-		"[debian]\npakages = []":           `unknown key "debian.pakages": did you mean "packages"?`,
+		"namee = 'x'":                      `:1: unknown key "namee"; did you mean "name"?`,
+		"[debian]\npakages = []":           `:2: unknown key "pakages"; did you mean "packages"?`,
 		"debain.suite = 'x'":               `did you mean "debian"?`,
 		"[[files]]\nform = 'x'":            `did you mean "from"?`,
-		"\nname = ":                        "line 2",
-		"name = 3":                         "line 1",
+		"\nname = ":                        ":2: ",
+		"name = 3":                         ":1: name has the wrong type",
+		"\xff\xfeo\x00z\x00=\x001\x00":     `unknown key "oz"`, // UTF-16
 		"":                                 "would be empty",
 		"os = 'wasi'" + copyTools:          `did you mean "wasip1"?`,
 		"name = 'a b'" + copyTools:         "cannot name an image",

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
+	"github.com/mirrorbox-eval/mirrorbox/internal/textfile"
+	"github.com/mirrorbox-eval/mirrorbox/internal/tomlfile"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
@@ -51,13 +52,6 @@ type Copy struct {
 	To string `toml:"to"`
 }
 
-// recipeKeys lists the keys of each table.
-var recipeKeys = map[string][]string{
-	"":       {"name", "os", "base", "debian", "files"},
-	"debian": {"suite", "packages", "exclude", "sources"},
-	"files":  {"from", "to"},
-}
-
 // LoadRecipe reads a TOML file, or the built-in recipe if file is [Default].
 // A recipe with no name takes the file's.
 func LoadRecipe(file string) (Recipe, error) {
@@ -67,20 +61,17 @@ func LoadRecipe(file string) (Recipe, error) {
 		if err != nil {
 			return Recipe{}, userinput.Errorf("%w: give the path of a TOML recipe, or %q", err, Default)
 		}
-		text = string(data)
+		if text, err = textfile.Decode(file, data); err != nil {
+			return Recipe{}, err
+		}
 	}
 	recipe := Recipe{Name: strings.TrimSuffix(filepath.Base(file), ".toml")}
-	meta, err := toml.Decode(text, &recipe)
+	parsed, err := tomlfile.Parse(file, text)
 	if err != nil {
-		return Recipe{}, userinput.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "toml: "))
+		return Recipe{}, err
 	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		key, last := unknown[0], len(unknown[0])-1
-		known, ok := recipeKeys[key[:last].String()]
-		if !ok { // a dotted key, whose table is the mistake
-			last, known = 0, recipeKeys[""]
-		}
-		return Recipe{}, userinput.Errorf("%s: unknown key %q: %s", file, key.String(), userinput.Advise(key[last], known))
+	if err := cmp.Or(parsed.Decode(&recipe), parsed.RefuseUnknown(recipe, "")); err != nil {
+		return Recipe{}, err
 	}
 	if err := recipe.check(); err != nil {
 		return Recipe{}, userinput.Errorf("%s: %w", file, err)

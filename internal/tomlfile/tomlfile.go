@@ -87,7 +87,7 @@ func fields(table reflect.Type) map[string]reflect.Type {
 	byName := map[string]reflect.Type{}
 	for field := range table.Fields() {
 		kind := field.Type
-		if kind.Kind() == reflect.Slice {
+		if kind.Kind() == reflect.Slice || kind.Kind() == reflect.Pointer {
 			kind = kind.Elem()
 		}
 		if name := field.Tag.Get("toml"); name != "" {
