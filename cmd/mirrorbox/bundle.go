@@ -100,7 +100,7 @@ func (c *cli) bundle(ctx context.Context, f *bundleFlags, args []string) error {
 		err = p.addKit(ctx, staging)
 	} else {
 		var release func()
-		if release, err = bundle.Hold(args[0]); err != nil {
+		if release, err = run.Hold(args[0]); err != nil {
 			return err
 		}
 		defer release()

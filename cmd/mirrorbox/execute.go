@@ -14,7 +14,7 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
-const reportFile = bundle.ReportFile
+const reportFile = run.ReportFile
 
 // executeRun does a launch's work, and closes with the run's figures.
 func (c *cli) executeRun(ctx context.Context, config run.Config) error {

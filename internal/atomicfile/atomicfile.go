@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 )
 
 // Write puts what fill writes at path. With an error, path is as it was.
@@ -37,4 +39,17 @@ func WriteBytes(path string, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
+}
+
+var partialName = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{8}$`)
+
+// RemovePartials frees what a killed [Write] of some files in dir has left. No
+// one else may be writing them.
+func RemovePartials(dir string, names ...string) {
+	entries, _ := os.ReadDir(dir) // they only waste space
+	for _, entry := range entries {
+		if match := partialName.FindStringSubmatch(entry.Name()); match != nil && slices.Contains(names, match[1]) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -21,5 +22,22 @@ func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
 	data, _ := os.ReadFile(path)
 	if entries, _ := os.ReadDir(dir); !errors.Is(err, io.ErrShortWrite) || string(data) != "old" || len(entries) != 1 {
 		t.Errorf("got %v, %.10q and %d files", err, data, len(entries))
+	}
+}
+
+func TestOnlyThePartialsOfTheNamedFilesAreRemoved(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(WriteBytes(filepath.Join(dir, "f"), nil), WriteBytes(filepath.Join(dir, ".f.bak"), nil)); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int{"other": 3, "f": 2} {
+		// While it is being filled, the folder is as a kill would leave it.
+		_ = Write(filepath.Join(dir, "f"), func(io.Writer) error {
+			RemovePartials(dir, name)
+			if entries, _ := os.ReadDir(dir); len(entries) != want && runtime.GOOS != "windows" {
+				t.Errorf("removing the partials of %s left %v", name, entries)
+			}
+			return io.ErrShortWrite
+		})
 	}
 }

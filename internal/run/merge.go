@@ -51,6 +51,7 @@ func Merge(parts []*scoring.Run, dir string, launch scoring.Launch, written func
 	if err := checkReplaceable(dir, parts); err != nil {
 		return nil, err
 	}
+	removePartials(dir)
 	for _, part := range parts {
 		if err := copySources(part.Dir, dir); err != nil {
 			return nil, err

@@ -8,9 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"time"
 
@@ -19,14 +17,11 @@ import (
 	"github.com/mirrorbox-eval/mirrorbox/agent"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/effects"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
-	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
 	"github.com/mirrorbox-eval/mirrorbox/tasks/introspect"
 )
-
-const lockFile = ".lock"
 
 // A Config is what one launch asks of a run folder.
 type Config struct {
@@ -121,33 +116,6 @@ func Open(config Config) (_ *Run, err error) {
 	return r, nil
 }
 
-// lockFolder makes a run's folder, and keeps other writers out of it.
-func lockFolder(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, userinput.Errorf("cannot make the run folder (%w); choose another with -o", err)
-	}
-	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, userinput.Errorf("cannot write in the run folder (%w); choose another", err)
-	} else if !locked {
-		return nil, userinput.Errorf("another mirrorbox is writing to %s; wait for it to end, or choose another folder", dir)
-	}
-	return lock, nil
-}
-
-// removePartials frees what a killed launch left of the files that it was
-// replacing. A partial report can be gigabytes.
-func removePartials(dir string) {
-	entries, _ := os.ReadDir(dir) // they only waste space
-	for _, entry := range entries {
-		if partialName.MatchString(entry.Name()) {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
-}
-
-var partialName = regexp.MustCompile(`^\.(run\.json|report\.html)\.[A-Z2-7]{8}$`)
-
 // read opens what the folder holds, and adds this launch to the manifest.
 func (r *Run) read() (err error) {
 	r.stored = &scoring.Run{Dir: r.Dir, Manifest: scoring.Manifest{Format: scoring.Format, Settings: r.Settings}}
@@ -169,13 +137,6 @@ func (r *Run) read() (err error) {
 		r.Launch.Plan.Studies = append(r.Launch.Plan.Studies, study.Info().ID)
 	}
 	return r.extendManifest()
-}
-
-// Exists reports whether dir holds a run, or what is left of one.
-func Exists(dir string) bool {
-	_, noManifest := os.Stat(filepath.Join(dir, scoring.ManifestFile))
-	_, noJournal := os.Stat(filepath.Join(dir, scoring.JournalFile))
-	return noManifest == nil || noJournal == nil
 }
 
 // Close makes the records durable, and lets another process write.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/run"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -229,11 +230,11 @@ func TestHoldAndAWriterExcludeEachOther(t *testing.T) {
 	dir := t.TempDir()
 	writer := flock.New(filepath.Join(dir, ".lock"))
 	must(writer.TryLock())
-	if _, err := Hold(dir); !userinput.Is(err) {
+	if _, err := run.Hold(dir); !userinput.Is(err) {
 		t.Errorf("a folder that is being written gave %v", err)
 	}
 	_ = writer.Unlock()
-	defer must(Hold(dir))()
+	defer must(run.Hold(dir))()
 	if must(writer.TryLock()) {
 		t.Error("a writer got into a held folder")
 	}

@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -18,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/atomicfile"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 )
 
@@ -70,28 +70,31 @@ func (c *Contents) addTree(dir string) error {
 // Save leaves at path either the whole bundle or what was there. The same
 // contents give the same bytes. Unless nil, progress is told the bytes read.
 func (c *Contents) Save(ctx context.Context, path string, progress func(done int64)) (size int64, digest string, err error) {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return 0, "", userinput.Errorf("cannot write %s (%w); choose another -o", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	_ = file.Chmod(0o644) // a memory stick may have no modes
-	// What compresses too well would be refused as a bomb, so it is then stored.
+	begun := false
 	for _, method := range []uint16{zip.Deflate, zip.Store} {
-		hash, packed, unpacked := sha256.New(), &tally{ctx: ctx}, &tally{ctx: ctx, report: progress}
-		if err := c.write(io.MultiWriter(io.NewOffsetWriter(file, 0), hash, packed), unpacked, method); err != nil {
-			return 0, "", err
-		}
-		if size, digest = packed.bytes, hex.EncodeToString(hash.Sum(nil)); uint64(unpacked.bytes) <= mostUnpacked(size) {
+		err = atomicfile.Write(path, func(w io.Writer) error {
+			begun = true
+			hash, packed, unpacked := sha256.New(), &tally{ctx: ctx}, &tally{ctx: ctx, report: progress}
+			if err := c.write(io.MultiWriter(w, hash, packed), unpacked, method); err != nil {
+				return err
+			}
+			if size, digest = packed.bytes, hex.EncodeToString(hash.Sum(nil)); uint64(unpacked.bytes) > mostUnpacked(size) {
+				return errTooSmall
+			}
+			return nil
+		})
+		if !errors.Is(err, errTooSmall) {
 			break
 		}
 	}
-	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
-		return 0, "", err
+	if !begun {
+		err = userinput.Errorf("cannot write %s (%w); choose another -o", path, errors.Unwrap(err))
 	}
-	return size, digest, os.Rename(file.Name(), path)
+	return size, digest, err
 }
+
+// errTooSmall has a bundle written again uncompressed.
+var errTooSmall = errors.New("it compresses so well that it would be refused as a bomb")
 
 func (c *Contents) write(w, unpacked io.Writer, method uint16) error {
 	members, err := c.described()

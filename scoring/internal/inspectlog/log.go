@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +18,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/atomicfile"
 )
 
 // signature is the comment of every member that we write. The archive itself
@@ -92,22 +93,8 @@ func Replaceable(path string) bool {
 
 // Write puts the log into a folder, whole or not at all. It asks for its samples
 // one at a time, and keeps only their summaries.
-func (l Log) Write(dir string, count int, sample func(int) (Sample, error)) (err error) {
-	file, err := os.CreateTemp(dir, ".export-*.tmp")
-	if err != nil {
-		return err
-	}
-	err = errors.Join(l.writeArchive(file, count, sample), file.Sync(), file.Close())
-	if err == nil {
-		err = os.Chmod(file.Name(), 0o644)
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), filepath.Join(dir, l.FileName()))
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+func (l Log) Write(dir string, count int, sample func(int) (Sample, error)) error {
+	return atomicfile.Write(filepath.Join(dir, l.FileName()), func(w io.Writer) error { return l.writeArchive(w, count, sample) })
 }
 
 func (l Log) writeArchive(w io.Writer, count int, sample func(int) (Sample, error)) error {
