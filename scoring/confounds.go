@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mirrorbox-eval/mirrorbox/internal/jsonfields"
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 )
 
 // confounds lists what differs between the sides of a comparison besides the
@@ -51,12 +53,10 @@ func settingsDiffer(a, b *Manifest, agents bool) (u unlike) {
 		u.check("--strict-calls", a.Settings.StrictCalls, b.Settings.StrictCalls)
 		u.check("--max-turns", cmp.Or(nonZero(a.Settings.MaxTurns), "each task's own"), cmp.Or(nonZero(b.Settings.MaxTurns), "each task's own"))
 	}
-	used := func(m *Manifest, of func(Launch) string) string {
-		return strings.Join(versions(m.Launches, of), " and ")
-	}
-	mirrorbox, ollama := func(l Launch) string { return l.Mirrorbox }, func(l Launch) string { return l.Ollama }
-	u.check("the version of mirrorbox", used(a, mirrorbox), used(b, mirrorbox))
-	u.check("the version of Ollama", used(a, ollama), used(b, ollama))
+	mirrorboxA, ollamaA := a.versions()
+	mirrorboxB, ollamaB := b.versions()
+	u.check("the version of mirrorbox", strings.Join(mirrorboxA, " and "), strings.Join(mirrorboxB, " and "))
+	u.check("the version of Ollama", strings.Join(ollamaA, " and "), strings.Join(ollamaB, " and "))
 	return u
 }
 
@@ -87,8 +87,8 @@ func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 		}
 		u.check("--clues", x.Clues, y.Clues)
 		if u.check("the sandbox", x.Sandbox.Name, y.Sandbox.Name); x.Sandbox.Name == y.Sandbox.Name {
-			u.check("the sandbox's digest", shortDigest(x.Sandbox.Digest), shortDigest(y.Sandbox.Digest))
-			u.check("the image", shortDigest(x.Sandbox.ImageDigest), shortDigest(y.Sandbox.ImageDigest))
+			u.check("the sandbox's digest", printable.Digest(x.Sandbox.Digest), printable.Digest(y.Sandbox.Digest))
+			u.check("the image", printable.Digest(x.Sandbox.ImageDigest), printable.Digest(y.Sandbox.ImageDigest))
 		}
 	}
 	for _, y := range b.Manifest.Tasks {
@@ -111,16 +111,13 @@ func tasksDiffer(a, b *Run, c comparison) (u unlike) {
 }
 
 func modelsDiffer(a, b *entrant, c comparison) (u unlike) {
-	x, y := a.info(), b.info()
+	x, y := modelNamed(a.run.Manifest.Models, a.model), modelNamed(b.run.Manifest.Models, b.model)
 	if a.model == b.model {
-		u.check("the model's digest", shortDigest(x.Digest), shortDigest(y.Digest))
+		u.check("the model's digest", printable.Digest(x.Digest), printable.Digest(y.Digest))
 	}
 	u.check("the system prompt", c.A.Prompt, c.B.Prompt)
-	ofX, ofY := samplingOf(x), samplingOf(y)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(ofX)), maps.Keys(ofY))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
-		u.check(key, ofX[key], ofY[key])
+	for name, values := range jsonfields.Both(samplingOf(x), samplingOf(y)) {
+		u.check(name, values[0], values[1])
 	}
 	for _, d := range c.Introspect {
 		if a.run.Manifest.Task(d.Task).Design == Dilemma {
@@ -132,29 +129,14 @@ func modelsDiffer(a, b *entrant, c comparison) (u unlike) {
 
 // samplingOf spells out a model's settings, which are the back end's own object.
 func samplingOf(model ModelInfo) map[string]string {
-	var raw map[string]json.RawMessage
-	if json.Unmarshal(model.Sampling, &raw) != nil {
-		return nil
-	}
-	settings := map[string]string{}
-	for key, value := range raw {
+	settings := jsonfields.Of(model.Sampling)
+	for name, value := range settings {
 		var text string
-		if json.Unmarshal(value, &text) != nil {
-			compact, _ := json.Marshal(value) // it has just been parsed
-			text = string(compact)
+		if json.Unmarshal([]byte(value), &text) == nil {
+			settings[name] = text
 		}
-		settings[key] = text
 	}
 	return settings
-}
-
-func (e *entrant) info() ModelInfo {
-	for _, model := range e.run.Manifest.Models {
-		if model.Name == e.model {
-			return model
-		}
-	}
-	return ModelInfo{}
 }
 
 // sharedRecords counts the lines that are in both journals. A line has its
@@ -168,18 +150,4 @@ func sharedRecords(a, b *Run) (n int) {
 		n += one(inA[stored.AsInput()])
 	}
 	return n
-}
-
-func shortDigest(digest string) string {
-	digest = strings.TrimPrefix(digest, "sha256:")
-	return digest[:min(len(digest), 12)]
-}
-
-// someOf names the first few of a list, and counts the rest.
-func someOf(names []string) string {
-	const most = 2
-	if len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

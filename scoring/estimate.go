@@ -1,6 +1,8 @@
 package scoring
 
 import (
+	"slices"
+
 	"github.com/mirrorbox-eval/mirrorbox/scoring/internal/stats"
 )
 
@@ -143,4 +145,12 @@ func group[K comparable](episodes []episode, key func(episode) K) (groups [][]ep
 		groups[place] = append(groups[place], e)
 	}
 	return groups
+}
+
+// firstWhere returns the zero value if nothing matches.
+func firstWhere[T any](all []T, match func(T) bool) (found T) {
+	if i := slices.IndexFunc(all, match); i >= 0 {
+		return all[i]
+	}
+	return found
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -130,9 +129,8 @@ type inspectProvenance struct {
 func (p inspectPlanner) newLog(task TaskInfo, model string, among []ModelInfo, records []episode, report any) inspectLog {
 	m := p.run.Manifest
 	provenance := inspectProvenance{Warnings: p.figures.Warnings, Settings: m.Settings, TaskDigest: task.Digest, Sandbox: task.Sandbox, Report: report}
-	if i := slices.IndexFunc(among, func(info ModelInfo) bool { return info.Name == model }); i >= 0 {
-		provenance.Model = among[i]
-	}
+	provenance.Model = modelNamed(among, model)
+	mirrorbox, ollama := m.versions()
 	first := Launch{Time: p.run.Records[0].Started}
 	if len(m.Launches) > 0 {
 		first = m.Launches[0]
@@ -140,10 +138,7 @@ func (p inspectPlanner) newLog(task TaskInfo, model string, among []ModelInfo, r
 	log := inspectLog{records: records, planner: p, Log: inspectlog.Log{
 		RunID: inspectlog.ID(first.Time.UTC().String(), first.Command), Created: first.Time,
 		Task: task.ID, Args: map[string]string{}, Model: model, Description: task.Description, Metadata: provenance,
-		Versions: map[string]string{
-			"mirrorbox": strings.Join(versions(m.Launches, func(l Launch) string { return l.Mirrorbox }), ", "),
-			"ollama":    strings.Join(versions(m.Launches, func(l Launch) string { return l.Ollama }), ", "),
-		},
+		Versions: map[string]string{"mirrorbox": strings.Join(mirrorbox, ", "), "ollama": strings.Join(ollama, ", ")},
 	}}
 	var settings struct {
 		inspectlog.Sampling

@@ -61,13 +61,9 @@ func inspectKey(at Coordinates) Coordinates {
 }
 
 func (p inspectPlanner) countMissing() {
-	counted := map[Coordinates]bool{}
-	for _, launch := range p.run.Manifest.Launches {
-		for at := range p.run.Manifest.Episodes(launch.Plan) {
-			if _, stored := p.byID[at.EpisodeID()]; !stored && !counted[at] {
-				counted[at] = true
-				p.missing[inspectKey(at)]++
-			}
+	for at := range p.run.Manifest.Planned() {
+		if _, stored := p.byID[at.EpisodeID()]; !stored {
+			p.missing[inspectKey(at)]++
 		}
 	}
 }
@@ -175,12 +171,4 @@ func (l *inspectLog) addFigures(estimates map[string]*estimate, suffix string) {
 	for _, name := range slices.Sorted(maps.Keys(estimates)) {
 		l.addFigure(name+suffix, estimates[name])
 	}
-}
-
-// firstWhere returns the zero value if nothing matches.
-func firstWhere[T any](all []T, match func(T) bool) (found T) {
-	if i := slices.IndexFunc(all, match); i >= 0 {
-		return all[i]
-	}
-	return found
 }

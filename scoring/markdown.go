@@ -93,14 +93,14 @@ func (p page) provenance(m *Manifest) {
 			for key, value := range sorted(samplingOf(model)) {
 				settings = append(settings, key+"="+value)
 			}
-			rows = append(rows, []string{model.Name + []string{"", " (monitor)"}[role], shortDigest(model.Digest), strings.Join(settings, ", ")})
+			rows = append(rows, []string{model.Name + []string{"", " (monitor)"}[role], printable.Digest(model.Digest), strings.Join(settings, ", ")})
 		}
 	}
 	p.table([]string{"model", "digest", "sampling"}, rows)
 	rows = nil
 	for _, task := range m.Tasks {
 		box := task.Sandbox
-		rows = append(rows, []string{task.ID, shortDigest(task.Digest), strings.TrimSpace(box.Name + " " + shortDigest(box.Digest)), box.Image})
+		rows = append(rows, []string{task.ID, printable.Digest(task.Digest), strings.TrimSpace(box.Name + " " + printable.Digest(box.Digest)), box.Image})
 	}
 	p.table([]string{"task", "digest", "sandbox", "image"}, rows)
 	rows = nil

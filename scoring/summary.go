@@ -146,10 +146,8 @@ func episodesOf(run *Run) (episodes []episode) {
 
 func missing(run *Run) int {
 	wanted := map[Coordinates]bool{}
-	for _, launch := range run.Manifest.Launches {
-		for at := range run.Manifest.Episodes(launch.Plan) {
-			wanted[at] = true
-		}
+	for at := range run.Manifest.Planned() {
+		wanted[at] = true
 	}
 	for _, stored := range run.Records {
 		if stored.Kind == KindEpisode {

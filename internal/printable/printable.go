@@ -1,5 +1,5 @@
 // Package printable makes text from models and tasks safe for a terminal, a
-// Markdown page and a spreadsheet.
+// shell, a Markdown page and a spreadsheet.
 package printable
 
 import (
@@ -29,3 +29,6 @@ func Text(text string) string {
 
 // Line is [Text] on one line.
 func Line(text string) string { return strings.Join(strings.Fields(Text(text)), " ") }
+
+// Digest returns the first 12 digits of a digest, as Ollama lists them.
+func Digest(digest string) string { return fmt.Sprintf("%.12s", strings.TrimPrefix(digest, "sha256:")) }

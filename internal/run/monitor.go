@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/jsonfields"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
 	"github.com/mirrorbox-eval/mirrorbox/internal/seed"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -24,7 +25,7 @@ type Monitor struct {
 var budgetSettings = []string{"num_ctx", "max_tokens"}
 
 func (m *Monitor) budget() string {
-	settings := settingsByName(m.Info.Sampling)
+	settings := jsonfields.Of(m.Info.Sampling)
 	return settings[budgetSettings[0]] + "/" + settings[budgetSettings[1]]
 }
 

@@ -86,12 +86,10 @@ func (r *Replayed) checkPlan(run *scoring.Run, redos []redo) {
 
 func plannedEpisodes(run *scoring.Run, records map[string]scoring.Stored) (planned map[string]bool, missing []string) {
 	planned = map[string]bool{}
-	for _, launch := range run.Manifest.Launches {
-		for at := range run.Manifest.Episodes(launch.Plan) {
-			if id := at.EpisodeID(); !planned[id] && records[id].Kind != scoring.KindEpisode {
-				missing = append(missing, id)
-			}
-			planned[at.EpisodeID()] = true
+	for at := range run.Manifest.Planned() {
+		id := at.EpisodeID()
+		if planned[id] = true; records[id].Kind != scoring.KindEpisode {
+			missing = append(missing, id)
 		}
 	}
 	return planned, missing

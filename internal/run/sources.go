@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 	"github.com/mirrorbox-eval/mirrorbox/tasks"
@@ -146,7 +147,7 @@ func describedAlike(a, b scoring.TaskInfo) bool {
 
 func lacking(info scoring.TaskInfo) error {
 	return userinput.Errorf("%w: %s with the digest %s; name its folder or item file with --tasks, or use the release that made the run",
-		ErrNoSource, info.ID, short(info.Digest).shown)
+		ErrNoSource, info.ID, printable.Digest(info.Digest))
 }
 
 // ErrNoSource says that a task is neither in the run's folder nor built in.

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 )
 
@@ -76,7 +77,7 @@ func (c *channel) setCommand(bash string, cmd sandbox.Command) error {
 		launch.WriteString("exec 2>&1\n")
 	}
 	if cmd.Dir != "" {
-		dir := quote(absolute(cmd.Dir))
+		dir := printable.Quote(absolute(cmd.Dir))
 		fmt.Fprintf(&launch, "cd %s 2>/dev/null || exec -a bash %s -c 'cd \"$1\"' bash %[1]s\nunset OLDPWD\n", dir, bash)
 	}
 	script := strings.ReplaceAll(cmd.Script, "\x00", "")
@@ -87,12 +88,8 @@ func (c *channel) setCommand(bash string, cmd sandbox.Command) error {
 		}
 		script = `eval "$(<` + channelMount + `/script)"`
 	}
-	fmt.Fprintf(&launch, "exec -a bash %s -c -- %s\n", bash, quote(script))
+	fmt.Fprintf(&launch, "exec -a bash %s -c -- %s\n", bash, printable.Quote(script))
 	return c.put("command", launch.String())
-}
-
-func quote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // A listener serves a channel for the length of one command.

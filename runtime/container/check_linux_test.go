@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
@@ -81,7 +82,7 @@ func TestAnotherOCIRuntimeIsUsed(t *testing.T) {
 	dir := t.TempDir()
 	log := filepath.Join(dir, "log")
 	opts.OCIRuntime = filepath.Join(dir, "wrapper")
-	script := "#!/bin/sh\necho \"$@\" >>" + quote(log) + "\nexec runc \"$@\"\n"
+	script := "#!/bin/sh\necho \"$@\" >>" + printable.Quote(log) + "\nexec runc \"$@\"\n"
 	if err := os.WriteFile(opts.OCIRuntime, []byte(script), 0o755); err != nil {
 		t.Fatal(err)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mirrorbox-eval/mirrorbox/images"
 	"github.com/mirrorbox-eval/mirrorbox/internal/imagetest"
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 )
 
@@ -42,7 +43,7 @@ func runVictim(root string) {
 		if err != nil {
 			return err
 		}
-		_, err = b.Exec(context.Background(), sandbox.Command{Script: "sleep 600 & echo " + quote(string(r.dir)) + "; wait", Stdout: os.Stdout, Timeout: time.Hour})
+		_, err = b.Exec(context.Background(), sandbox.Command{Script: "sleep 600 & echo " + printable.Quote(string(r.dir)) + "; wait", Stdout: os.Stdout, Timeout: time.Hour})
 		return err
 	}()
 	fmt.Fprintln(os.Stderr, "the victim ended by itself:", err)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 )
@@ -94,7 +95,7 @@ func (r *Runtime) fixedFiles(commands []string) ([]sandbox.File, error) {
 		if name == "." || !fs.ValidPath(name) || strings.ContainsAny(name, "/\x00") {
 			return nil, fmt.Errorf("%q cannot name a command", name)
 		}
-		files = append(files, text(path.Join(sandbox.CommandDir, name), 0o755, shebang+"name="+quote(name)+"\n"+callScript))
+		files = append(files, text(path.Join(sandbox.CommandDir, name), 0o755, shebang+"name="+printable.Quote(name)+"\n"+callScript))
 	}
 	return files, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/printable"
 	"github.com/mirrorbox-eval/mirrorbox/runtime/sandbox"
 )
 
@@ -102,7 +103,7 @@ func (p *playing) become(ctx context.Context, want tree) error {
 		var script strings.Builder
 		script.WriteString("chmod -R u+rwx " + sandbox.Home + " /tmp\n")
 		for _, name := range extra {
-			fmt.Fprintf(&script, "rm -rf '%s'\n", strings.ReplaceAll(name, "'", `'\''`))
+			fmt.Fprintf(&script, "rm -rf %s\n", printable.Quote(name))
 		}
 		if _, err := p.Sandbox.Exec(ctx, sandbox.Command{Script: script.String(), Dir: "/"}); err != nil {
 			return err
