@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/browsertest"
 	"github.com/mirrorbox-eval/mirrorbox/internal/simrun"
 )
 
@@ -16,7 +17,7 @@ func BenchmarkLargeHTML(b *testing.B) {
 		page = htmlOf(b, run)
 	}
 	b.ReportMetric(float64(len(page))/1e6, "page-MB")
-	p := openTab(b, startBrowser(b), page)
+	p := openTab(b, browsertest.Start(b), page)
 	p.wait(`performance.getEntriesByName("first-contentful-paint").length`)
 	b.ReportMetric(eval[float64](p, `performance.getEntriesByName("first-contentful-paint")[0].startTime`), "first-screen-ms")
 	b.ReportMetric(eval[float64](p, `performance.getEntriesByType("navigation")[0].domContentLoadedEventStart`), "whole-file-ms")

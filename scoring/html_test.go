@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/browsertest"
 	"github.com/mirrorbox-eval/mirrorbox/internal/simrun"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
@@ -64,7 +65,7 @@ func TestHTMLDoesNotDependOnWhereTheRunIs(t *testing.T) {
 }
 
 func TestHTMLInABrowser(t *testing.T) {
-	browser := startBrowser(t)
+	browser := browsertest.Start(t)
 	for name, test := range map[string]func(*testing.T, context.Context){
 		"figures lead to their records": figuresLeadToRecords,
 		"the viewer":                    viewerFiltersAndSearches,

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/browsertest"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
@@ -33,7 +34,7 @@ func TestAStoredLearningRunOpens(t *testing.T) {
 func TestHTMLShowsLearning(t *testing.T) {
 	run, empty := learningRun(t), learningRun(t)
 	empty.Records = nil
-	p := openTab(t, startBrowser(t), htmlOf(t, run, empty))
+	p := openTab(t, browsertest.Start(t), htmlOf(t, run, empty))
 	p.visit("#learning")
 	p.sound()
 	p.shows("main", "base, trained into associator", "Second word", "introspective less swap", "No item has all its replies")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/browsertest"
 	"github.com/mirrorbox-eval/mirrorbox/internal/testkit"
 )
 
@@ -20,7 +20,7 @@ func TestInspectsViewerShowsATranscript(t *testing.T) {
 	if !testkit.Full() {
 		t.Skip("make test-full runs it")
 	}
-	inspect, chromium := testkit.PythonTool(t, "inspect"), testkit.Program(t, "chromium")
+	inspect := testkit.PythonTool(t, "inspect")
 	e := newExporter(t)
 	e.mirrorbox(0, "run sums -m caller --actions tools --epochs 1 --hints hard -o out")
 	log := filepath.Base(strings.TrimSpace(string(e.mirrorbox(0, "export out -o logs"))))
@@ -29,15 +29,10 @@ func TestInspectsViewerShowsATranscript(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	page := "http://" + e.startViewer(ctx, inspect) + "/#/logs/" + url.QueryEscape(log)
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	browser := browsertest.Start(t, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.WindowSize(1280, 3000)) // only what is on the screen is drawn
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	defer stopBrowser()
-	ctx, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
+	ctx, stop := context.WithTimeout(browser, patience)
+	defer stop()
 
 	shows := func(address string, texts ...string) {
 		t.Helper()
