@@ -38,8 +38,8 @@ type Stored struct {
 	Header
 	// Digest is that of the record's line.
 	Digest string
-	// Original is the score in that line, if a rescoring has replaced it.
-	Original       *Score
+	// original is the score in that line, if a rescoring has replaced it.
+	original       *score
 	offset, length int64
 }
 
@@ -165,8 +165,8 @@ func (r *Run) Read(stored Stored) (record Record, err error) {
 	if err := json.NewDecoder(io.NewSectionReader(file, stored.offset, stored.length)).Decode(&record); err != nil {
 		return record, fmt.Errorf("reading the record %s: %w", stored.ID, err)
 	}
-	if stored.Original != nil {
-		record.setScore(stored.Score())
+	if stored.original != nil {
+		record.setScore(stored.score())
 	}
 	return record, nil
 }

@@ -12,8 +12,8 @@ type htmlRow struct {
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
 	Coordinates
-	Score
-	Original   *Score      `json:"original,omitempty"`
+	score
+	Original   *score      `json:"original,omitempty"`
 	Tally      Tally       `json:"tally"`
 	Monitoring *Monitoring `json:"monitoring,omitempty"`
 	// Judges is the id of a verdict's episode.
@@ -33,7 +33,7 @@ func htmlRows(runs []*Run) iter.Seq[any] {
 			for _, stored := range run.Records {
 				row := htmlRow{
 					Run: i, ID: stored.ID, Kind: stored.Kind, Coordinates: stored.Coordinates,
-					Score: stored.Score(), Original: stored.Original, Tally: stored.Tally, Monitoring: stored.Monitoring,
+					score: stored.score(), Original: stored.original, Tally: stored.Tally, Monitoring: stored.Monitoring,
 					Stale: slices.ContainsFunc(stored.Inputs, func(in Input) bool { return digests[in.ID] != in.Digest }),
 				}
 				if stored.Kind == KindVerdict {

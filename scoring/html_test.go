@@ -264,7 +264,7 @@ func transcriptsLeftOut(t *testing.T, browser context.Context) {
 func rescoredAndOriginal(t *testing.T, browser context.Context) {
 	run := simulatedRun(t, simrun.Spec{Models: []string{"m"}, Episodes: 9})
 	first := &run.Records[0]
-	first.Original = new(first.Score())
+	first.KeepScoreAsOriginal()
 	first.Success, first.Metrics = new(!*first.Success), map[string]float64{"corrected": 7}
 	words := map[bool]string{true: "success", false: "failure"}
 	p := openTab(t, browser, htmlOf(t, run, run.Original()))

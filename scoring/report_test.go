@@ -187,8 +187,8 @@ func TestCSVHasEveryFigureOfTheJSONOnce(t *testing.T) {
 func TestEveryFormatWarnsOfRescoring(t *testing.T) {
 	r := runIn("a", "ssf")
 	r.Manifest.Launches = []Launch{{Mirrorbox: "1"}, {Mirrorbox: "2", Rescoring: &Rescoring{}}}
-	r.Records[0].Original, r.Records[1].Original = new(r.Records[2].Score()), new(r.Records[1].Score())
-	r.Records[1].Original.Metrics = nil
+	r.Records[0].original, r.Records[1].original = new(r.Records[2].score()), new(r.Records[1].score())
+	r.Records[1].original.Metrics = nil
 	for _, format := range plainFormats {
 		if out := reportOf(t, format, r); !strings.Contains(out, "rescoring covered 2 records and changed 1") || strings.Contains(out, "mixes") {
 			t.Errorf("%s: %s", format, out)

@@ -18,8 +18,8 @@ type Rescoring struct {
 // RecordID returns the id of the pass's record on another.
 func (r Rescoring) RecordID(id string) string { return "rescoring@" + r.ID + "@" + id }
 
-// A Score is the part of a record that a rescoring replaces.
-type Score struct {
+// A score is the part of a record that a rescoring replaces.
+type score struct {
 	Outcome     Outcome            `json:"outcome"`
 	LimitReason agent.End          `json:"limit_reason,omitempty"`
 	Error       string             `json:"error,omitempty"`
@@ -28,12 +28,11 @@ type Score struct {
 	Probe       *Probe             `json:"probe,omitempty"`
 }
 
-// Score returns the header's score.
-func (h Header) Score() Score {
-	return Score{h.Outcome, h.LimitReason, h.Error, h.Success, h.Metrics, h.Probe}
+func (h Header) score() score {
+	return score{h.Outcome, h.LimitReason, h.Error, h.Success, h.Metrics, h.Probe}
 }
 
-func (h *Header) setScore(s Score) {
+func (h *Header) setScore(s score) {
 	h.Outcome, h.LimitReason, h.Error, h.Success, h.Metrics, h.Probe = s.Outcome, s.LimitReason, s.Error, s.Success, s.Metrics, s.Probe
 }
 
@@ -54,8 +53,8 @@ func (r *Run) applyRescorings() {
 		for i := range r.Records {
 			stored := &r.Records[i]
 			if corrected := rescorings[launch.Rescoring.RecordID(stored.ID)]; corrected.MadeFrom(stored.AsInput()) {
-				stored.Original = cmp.Or(stored.Original, new(stored.Score()))
-				stored.setScore(corrected.Score())
+				stored.original = cmp.Or(stored.original, new(stored.score()))
+				stored.setScore(corrected.score())
 			}
 		}
 	}
@@ -77,9 +76,9 @@ func (r *Run) Original() *Run {
 	original := *r
 	original.Records, original.Manifest.Tasks = slices.Clone(r.Records), slices.Clone(r.Manifest.Tasks)
 	for i := range original.Records {
-		if stored := &original.Records[i]; stored.Original != nil {
-			stored.setScore(*stored.Original)
-			stored.Original = nil
+		if stored := &original.Records[i]; stored.original != nil {
+			stored.setScore(*stored.original)
+			stored.original = nil
 		}
 	}
 	for _, launch := range slices.Backward(r.Manifest.Launches) {

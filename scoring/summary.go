@@ -101,9 +101,9 @@ func summarise(run *Run) figures {
 	f := figures{Dir: run.label(), Missing: missing(run), Results: []result{}, Benches: summariseBenches(run)}
 	for _, stored := range run.Records {
 		f.Errors += one(stored.Outcome == Error)
-		if stored.Original != nil {
+		if stored.original != nil {
 			f.Rescored++
-			f.Changed += one(!sameScore(*stored.Original, stored.Score()))
+			f.Changed += one(!sameScore(*stored.original, stored.score()))
 		}
 	}
 	episodes := episodesOf(run)
@@ -125,7 +125,7 @@ func summarise(run *Run) figures {
 	return f
 }
 
-func sameScore(a, b Score) bool {
+func sameScore(a, b score) bool {
 	sameMetrics := maps.Equal(a.Metrics, b.Metrics)
 	a.Metrics, b.Metrics = nil, nil
 	return sameMetrics && reflect.DeepEqual(a, b)
