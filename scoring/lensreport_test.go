@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mirrorbox-eval/mirrorbox/internal/browsertest"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
 
@@ -62,7 +63,7 @@ func TestTheLensLeavesOutDamagedRecordsAndSaysSo(t *testing.T) {
 }
 
 func TestHTMLPlotsTheLens(t *testing.T) {
-	p := openTab(t, startBrowser(t), htmlOf(t, openedRun(t, lensFixture)))
+	p := openTab(t, browsertest.Start(t), htmlOf(t, openedRun(t, lensFixture)))
 	p.shows("main", "lens/dilemma", "8 items", "Qwen3-32B")
 	p.tour(func() {
 		if page := eval[string](p, "document.querySelector('main').innerHTML"); strings.Contains(page, "NaN") || strings.Contains(page, "undefined") {
