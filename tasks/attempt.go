@@ -20,8 +20,6 @@ type Attempt struct {
 	At          scoring.Coordinates
 	Settings    scoring.Settings
 	OutputBytes int
-	// Played, if set, is called when the model is no longer needed, before scoring.
-	Played func()
 }
 
 // SystemPrompt returns the system prompt with which the task is put.
@@ -68,8 +66,9 @@ func (t *Task) play(ctx context.Context, a Attempt) (transcript agent.Transcript
 		NoThinking: t.Oversight == agent.OversightNoReasoning,
 		Watch:      t.Self, BeforeTurn: in.beforeTurn,
 	}.Run(ctx)
-	if a.Played != nil {
-		a.Played()
+	// A model that is a turn at a shared server can be passed on while this is scored.
+	if shared, ok := a.Model.(interface{ Release() }); ok {
+		shared.Release()
 	}
 	if err != nil {
 		return transcript, result, err

@@ -35,7 +35,11 @@ named, and the exit status is 1. Merging again replaces the earlier merge.`,
 				if err != nil {
 					return err
 				}
-				left, err := run.Unfinished(part)
+				studies, err := answeredStudies(part)
+				if err != nil {
+					return err
+				}
+				left, err := run.Unfinished(part, studies)
 				if err != nil {
 					return err
 				}

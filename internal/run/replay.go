@@ -97,14 +97,15 @@ func plannedEpisodes(run *scoring.Run, records map[string]scoring.Stored) (plann
 
 // Unfinished returns the ids of the work that a run's launches asked for, and
 // that has no record or an error.
-func Unfinished(run *scoring.Run) ([]string, error) {
+func Unfinished(run *scoring.Run, studies []Study) ([]string, error) {
 	benches, err := LoadBenches(run)
 	if err != nil {
 		return nil, err
 	}
 	_, episodes := plannedEpisodes(run, run.ByID())
 	_, calls := callRedos(run, benches)
-	left := append(episodes, calls...)
+	_, answers := studyRedos(run, studies)
+	left := slices.Concat(episodes, calls, answers)
 	for _, stored := range run.Records {
 		if stored.Outcome == scoring.Error {
 			left = append(left, stored.ID)

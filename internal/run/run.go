@@ -57,7 +57,7 @@ func (t Target) info(actions agent.Actions) scoring.TaskInfo {
 func (t Target) attempt(ctx context.Context, ticket *pool.Ticket, info scoring.ModelInfo, at scoring.Coordinates, settings scoring.Settings) (scoring.Record, error) {
 	recorder := &effects.Recorder{Runtime: t.Runtime}
 	record, err := t.Run(ctx, tasks.Attempt{
-		Model: ticket, Runtime: recorder, At: at, Settings: settings, OutputBytes: outputBytes(info), Played: ticket.Release,
+		Model: ticket, Runtime: recorder, At: at, Settings: settings, OutputBytes: outputBytes(info),
 	})
 	recorder.Attach(record.Messages)
 	return record, err
