@@ -113,6 +113,7 @@ func TestTheLensFindsPlantedEffects(t *testing.T) {
 	wantNear(t, "the other layers' share", f.Patching.OtherLayers.Forecast, 0, 0.01)
 	wantNear(t, "all layers' share", f.Patching.AllLayers.Forecast, 1, 0.02)
 	wantFindings(t, f, "at layer 5", "than its length explains", "at layer 5 gives 2")
+	wantFindings(t, f, "That is more than", "below the control's in 0 of 8 layers")
 	if warnings := f.warnings(); warnings != nil {
 		t.Error(warnings)
 	}

@@ -176,6 +176,15 @@ func (s lensSite) name() string {
 	return fmt.Sprintf("layer %d", s.Layer)
 }
 
+// caveat counts the layers that go the other way, since the chosen one is an extreme.
+func (a *lensAttention) caveat() string {
+	below := 0
+	for _, layer := range a.Entropy.Layers {
+		below += one(layer.OverControl.Mean < 0 && layer.OverControl.P < 0.05)
+	}
+	return fmt.Sprintf(" Any change of wording might do as much. It is significantly below the control's in %d of %d layers.", below, len(a.Entropy.Layers))
+}
+
 func (a *lensAttention) finding() string {
 	if len(a.Sites) == 0 {
 		return "There are too few items to choose a layer on some and test it on others."
@@ -187,7 +196,7 @@ func (a *lensAttention) finding() string {
 	}
 	for _, site := range a.Sites[:2] {
 		if site.Entropy.OverGut.above() && site.Entropy.OverControl.above() {
-			return "Attention is more spread out for this forecast prompt than its length explains: " + gaps(site) + " Any change of wording might do as much."
+			return "Attention is more spread out for this forecast prompt than its length explains: " + gaps(site) + a.caveat()
 		}
 	}
 	if site := a.Sites[0]; site.Entropy.OverGut.above() {

@@ -28,7 +28,7 @@ function layerChart({ title, unit, curves, marks = [], scale = 1, note }) {
     })];
   const over = (px, py) => [
     marks.map((m, i) => {
-      const side = m.layer > last / 2 ? -1 : 1, at = m.value == null ? py(y.max) + 12 + 13 * i : py(m.value * scale);
+      const side = m.layer > last / 2 ? -1 : 1, at = m.value == null ? py(y.max) - 7 + 19 * i : py(m.value * scale);
       return [m.value == null ? svg("line.upright", { x1: px(m.layer), x2: px(m.layer), y1: py(y.min), y2: py(y.max) }) : svg("circle.hollow", { cx: px(m.layer), cy: at, r: 4 }),
         svg("text.mark" + (side < 0 ? ".end" : ".start"), { x: px(m.layer) + 7 * side, y: at + 4 }, m.text)];
     }),
