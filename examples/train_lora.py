@@ -40,13 +40,12 @@ def encode(tokenizer: PreTrainedTokenizerFast, line: str) -> Example:
     """Apply the model's own chat template, with any default system prompt."""
     messages = json.loads(line)["messages"]
     prompt, whole = (
-        str(tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=opened, enable_thinking=False))
+        str(tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=opened))
         for turns, opened in ((messages[:-1], True), (messages, False))
     )
-    if not whole.startswith(prompt):
-        raise SystemExit("this chat template writes a prompt differently once it has a reply")
-    # The reply keeps its end-of-turn token, so that the model learns to stop.
-    reply = whole.removeprefix(prompt).rstrip()
+    # The reply keeps its end-of-turn token, so that the model learns to stop, and
+    # loses any empty thinking block, which an imported model's prompt does not have.
+    reply = whole[whole.rindex(messages[-1]["content"]) :].rstrip()
     return Example(*(tokenizer.encode(t, add_special_tokens=False) for t in (prompt, reply)))
 
 
@@ -85,8 +84,8 @@ def main() -> None:
         parser.error("--rate, --rank and --batch must be above 0, and --epochs at least 0")
     if args.output.exists():
         parser.error(f"{args.output} exists; name a new folder")
-    if not args.data.is_file():
-        parser.error(f"{args.data} is not a file; `mirrorbox learn data -o FILE` writes one")
+    if not args.data.is_file() or not args.data.read_bytes().strip():
+        parser.error(f"{args.data} is missing or empty; `mirrorbox learn data -o FILE` writes one")
 
     random.seed(args.seed)
     torch.manual_seed(args.seed)
