@@ -2,7 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,4 +59,28 @@ func TestLearn(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "refuses": refuses, "edit": edit},
 	})
+}
+
+// The page's training and imports need real weights, so only its learn commands are run.
+func TestLearningDocsCommandsWork(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "learning.md"))
+	lines := regexp.MustCompile(`(?m)^mirrorbox learn .*$`).FindAllString(string(page), -1)
+	if err != nil || lines == nil {
+		t.Fatalf("no commands: %v", err)
+	}
+	server := ollamatest.New(t, ollamatest.Config{Models: []ollamatest.Model{{Name: "base"}, {Name: "trained"}}})
+	env, dir := environment(t, server.URL), ""
+	for _, line := range lines {
+		args := strings.Fields(line)[1:]
+		if args[1] == "data" {
+			dir = t.TempDir()
+		} else {
+			args = append(args, "--items", "2")
+		}
+		cmd := exec.CommandContext(t.Context(), "mirrorbox", args...)
+		cmd.Dir, cmd.Env = dir, env
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("%s\n%v\n%s", line, err, output)
+		}
+	}
 }
