@@ -22,7 +22,9 @@ import (
 // and no other file.
 func ExportInspect(ctx context.Context, run *Run, dir string) (paths []string, err error) {
 	logs := planInspectLogs(run)
-	if len(logs) == 0 {
+	if len(logs) == 0 && len(run.Records) > 0 {
+		return nil, userinput.Errorf("the lens and the learning experiment have no form in Inspect; use `mirrorbox report --format csv`")
+	} else if len(logs) == 0 {
 		return nil, userinput.Errorf("the run has no records yet; resume it to make some")
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
