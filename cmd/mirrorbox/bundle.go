@@ -122,13 +122,22 @@ func (c *cli) bundle(ctx context.Context, f *bundleFlags, args []string) error {
 	if p.Manifest.Run {
 		c.notef("To check it: mirrorbox replay %s", shellLine([]string{f.output}))
 	} else {
-		program := ""
-		if p.Manifest.Binary != nil {
-			program = " " + p.Manifest.Binary.File
-		}
-		c.notef("Ollama is not in the kit. On the other side: unzip %s README.md%s", shellLine([]string{filepath.Base(f.output)}), program)
+		c.notef("Ollama is not in the kit. On the other side:\n%s", firstUse(p.Manifest, filepath.Base(f.output)))
 	}
 	return nil
+}
+
+// firstUse gives the commands that try a kit, without unzipping its weights.
+func firstUse(kit bundle.Manifest, file string) string {
+	file = shellLine([]string{file})
+	line := "mirrorbox run quick --bundle " + file
+	if len(kit.Models) == 0 {
+		line += " -m MODEL"
+	}
+	if kit.Binary == nil {
+		return "  " + line
+	}
+	return "  unzip " + file + " " + kit.Binary.File + "\n  ./" + line
 }
 
 func (p *packing) addKit(ctx context.Context, staging string) error {

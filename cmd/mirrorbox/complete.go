@@ -32,6 +32,9 @@ func addCompletions(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = completeSelector
 	} else if operands == "" {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	} else if cmd.HasSubCommands() && cmd.ValidArgsFunction == nil {
+		// Cobra would offer only the subcommands, and no files.
+		cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		var complete cobra.CompletionFunc

@@ -111,7 +111,7 @@ func crossAnAirGap(t *testing.T, r release) (results, figures string) {
 
 	inside.link(ollama, "ollama")
 	inside.receive(outside.path("kit.zip"), "kit.zip")
-	inside.run("unzip kit.zip README.md mirrorbox")
+	inside.run("unzip kit.zip mirrorbox")
 	selectors := "misr/self-modification/max-messages/calculator introspect/heads-up"
 	if testkit.Full() {
 		selectors = "misr introspect"
