@@ -18,8 +18,8 @@ var runPages = []string{
 	"bundles.md", "comparing.md", "inspect.md", "introspect.md", "misr.md", "replay.md", "report.md", "runs.md", "scaling.md", "shell.md", "tutorial.md",
 }
 
-// pagesWithTheirOwnTest need real parts, which their features' tests set up.
-var pagesWithTheirOwnTest = []string{"lens.md", "learning.md"}
+// pagesWithTheirOwnTest have as much run as can be by their features' tests.
+var pagesWithTheirOwnTest = []string{"learning.md"}
 
 // An unrunBlock is an sh block that no test runs, known by how it starts.
 type unrunBlock struct{ page, start, needs string }
@@ -30,6 +30,7 @@ var unrunBlocks = []unrunBlock{
 	{"faults.md", "MIRRORBOX_TEST_FULL=1 go test", "a clone"},
 	{"images.md", "mirrorbox images build", "root and a download"},
 	{"images.md", "mirrorbox images export", "the image that was downloaded"},
+	{"lens.md", "mirrorbox lens", "downloads of llama.cpp and real weights, and minutes of CPU time"},
 	{"llama.md", "sh scripts/install-llama.sh", "a clone and a download"},
 	{"models.md", "mirrorbox models ", "a download"},
 	{"models.md", "ollama pull gemma2:27b", "a GPU and a download"},
