@@ -1,4 +1,6 @@
 export CGO_ENABLED := 0
+# As a release is built, so that the tests of one compile nothing twice.
+export GOFLAGS += -trimpath
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/lint/bin/golangci-lint) golangci-lint)
 PYTHON_TOOLS := .tools/python/bin
 

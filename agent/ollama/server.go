@@ -126,7 +126,7 @@ func (s *Server) find(ctx context.Context, opts Options) error {
 	}
 	program, ok := installedProgram()
 	if !ok {
-		return fmt.Errorf("no Ollama server answers at %s and ollama is not on PATH; install Ollama (`make run` does), or name a server with --host", s.info.URL)
+		return fmt.Errorf("no Ollama server answers at %s and ollama is not on PATH; install Ollama (from https://ollama.com/download, or with `make run` in a clone), or name a server with --host", s.info.URL)
 	}
 	return s.startPrivate(ctx, program, opts.Store)
 }
