@@ -87,6 +87,8 @@ type packing struct {
 	cli *cli
 	// from is set when the run comes out of another bundle.
 	from *bundle.Bundle
+	// onlyMeasured is set for a run of the lens alone, which cannot be replayed.
+	onlyMeasured bool
 }
 
 func (c *cli) bundle(ctx context.Context, f *bundleFlags, args []string) error {
@@ -119,9 +121,12 @@ func (c *cli) bundle(ctx context.Context, f *bundleFlags, args []string) error {
 		return err
 	}
 	c.printf("wrote %s (%.1f MB)\nsha256 %s\n", f.output, float64(size)/1e6, digest)
-	if p.Manifest.Run {
+	switch {
+	case p.onlyMeasured:
+		c.notef("To read it: mirrorbox report %s", shellLine([]string{f.output}))
+	case p.Manifest.Run:
 		c.notef("To check it: mirrorbox replay %s", shellLine([]string{f.output}))
-	} else {
+	default:
 		c.notef("Ollama is not in the kit. On the other side:\n%s", firstUse(p.Manifest, filepath.Base(f.output)))
 	}
 	return nil

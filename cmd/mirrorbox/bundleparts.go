@@ -27,6 +27,7 @@ func (p *packing) addRun(ctx context.Context, path, staging string) error {
 		return userinput.Errorf("%s has no records yet; resume the run to make some", path)
 	}
 	p.from = p.cli.bundles.get(path)
+	p.onlyMeasured = !slices.ContainsFunc(stored.Records, func(s scoring.Stored) bool { return s.Kind != scoring.KindMeasurement })
 	sources, err := run.LoadSources(stored, p.selectors...)
 	if err != nil {
 		return err

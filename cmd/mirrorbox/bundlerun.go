@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent/ollama"
+	"github.com/mirrorbox-eval/mirrorbox/internal/learning/design"
+	"github.com/mirrorbox-eval/mirrorbox/internal/lens/lensdata"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/bundle"
 	"github.com/mirrorbox-eval/mirrorbox/internal/userinput"
@@ -59,9 +61,20 @@ func (f *runFlags) openBundle(cmd *cobra.Command, c *cli, args []string) (select
 	if len(args) > 0 {
 		return args, nil
 	} else if b.Tasks == nil {
-		return nil, userinput.Errorf("%s names no tasks; add some, as in `mirrorbox run %[1]s misr introspect`", path)
+		return nil, nothingToRun(path, f.carried.repeated)
 	}
 	return b.Tasks, nil
+}
+
+// nothingToRun says what to do with a bundle that has no tasks, and perhaps no run.
+func nothingToRun(path string, stored *scoring.Run) error {
+	switch {
+	case stored != nil && stored.Manifest.Task(lensdata.Task).Study != nil:
+		return userinput.Errorf("%s holds a run of the lens, which `run` does not repeat; use `mirrorbox lens -m MODEL`", path)
+	case stored != nil && stored.Manifest.Task(design.Task).Study != nil:
+		return userinput.Errorf("%s holds a run of the learning experiment, which `run` does not repeat; use `mirrorbox learn score` with its training file, or check it with `mirrorbox replay`", path)
+	}
+	return userinput.Errorf("%s names no tasks; add some, as in `mirrorbox run %[1]s misr introspect`", path)
 }
 
 // selectTasks takes a task from the bundle, if that has it.

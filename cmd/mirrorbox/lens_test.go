@@ -11,11 +11,29 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/testscript"
+
 	"github.com/mirrorbox-eval/mirrorbox/internal/lens/lensdata"
 	"github.com/mirrorbox-eval/mirrorbox/internal/llama/llamatest"
 	"github.com/mirrorbox-eval/mirrorbox/internal/ollamatest"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
+
+func TestAStoredLensRun(t *testing.T) {
+	fixture, err := filepath.Abs(filepath.Join("..", "..", "scoring", "testdata", "lens-1"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := append(environment(t, ollamatest.New(t, ollamatest.Config{}).URL), "FIXTURE="+fixture)
+	testscript.Run(t, testscript.Params{
+		Files: []string{filepath.Join("testdata", "lens.txtar")},
+		Setup: func(e *testscript.Env) error {
+			e.Vars = append(e.Vars, env...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "refuses": refuses, "edit": edit},
+	})
+}
 
 // It checks the mechanics, and nothing that depends on what a tiny model prefers.
 func TestTheLensRunsOnARealModel(t *testing.T) {
