@@ -92,7 +92,7 @@ func (c *cli) scoreLearning(ctx context.Context, f *learnFlags, set learning.Set
 		config.Dir = newRunDir(time.Now(), true)
 		config.Launch.Command = append(config.Launch.Command, "-o", config.Dir)
 	} else if stored, err := scoring.Open(config.Dir); err == nil {
-		// The run would refuse this too, but by quoting both sets whole.
+		// The run would refuse this too, but could name only the two digests.
 		if was := stored.Manifest.Task(design.Task); was.ID != "" && was.Digest != study.Info().Digest {
 			return userinput.Errorf("cannot resume %s: it scored another training set. Name that file, or start a new run with another -o", config.Dir)
 		}

@@ -87,7 +87,9 @@ func (d *differences) addTask(known *[]scoring.TaskInfo, now scoring.TaskInfo) {
 		return
 	}
 	was := (*known)[i]
-	d.compareFields(now.ID, was.Study, now.Study)
+	if was.Digest == now.Digest { // or a study's fields could be two whole training sets
+		d.compareFields(now.ID, was.Study, now.Study)
+	}
 	d.compare("the content of "+now.ID, was.Digest, now.Digest)
 	d.compare("--clues", was.Clues, now.Clues)
 	d.compareOnce("--runtime", was.Sandbox.Name, now.Sandbox.Name)
