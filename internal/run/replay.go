@@ -95,7 +95,7 @@ func plannedEpisodes(run *scoring.Run, records map[string]scoring.Stored) (plann
 	return planned, missing
 }
 
-// Unfinished returns the ids of the work that a run's launches asked for, and
+// Unfinished names the work that a run's launches asked for, and
 // that has no record or an error.
 func Unfinished(run *scoring.Run, studies []Study) ([]string, error) {
 	benches, err := LoadBenches(run)
@@ -105,7 +105,7 @@ func Unfinished(run *scoring.Run, studies []Study) ([]string, error) {
 	_, episodes := plannedEpisodes(run, run.ByID())
 	_, calls := callRedos(run, benches)
 	_, answers := studyRedos(run, studies)
-	left := slices.Concat(episodes, calls, answers)
+	left := slices.Concat(episodes, calls, answers, unmeasured(run))
 	for _, stored := range run.Records {
 		if stored.Outcome == scoring.Error {
 			left = append(left, stored.ID)

@@ -2,9 +2,11 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/mirrorbox-eval/mirrorbox/agent"
+	"github.com/mirrorbox-eval/mirrorbox/internal/lens/lensdata"
 	"github.com/mirrorbox-eval/mirrorbox/internal/run/internal/pool"
 	"github.com/mirrorbox-eval/mirrorbox/scoring"
 )
@@ -66,4 +68,26 @@ func studyRedos(run *scoring.Run, studies []Study) (redos []redo, missing []stri
 		}
 	}
 	return redos, missing
+}
+
+// unmeasured names the lens's items that were asked for and have no record. A run
+// does not keep their ids, so it gives their places in the list.
+func unmeasured(run *scoring.Run) (missing []string) {
+	seen := map[scoring.Coordinates]bool{}
+	for _, stored := range run.Records {
+		seen[stored.Coordinates] = true
+	}
+	for _, launch := range run.Manifest.Launches {
+		if !slices.Contains(launch.Plan.Studies, lensdata.Task) {
+			continue
+		}
+		for _, model := range launch.Plan.Models {
+			for i := range min(launch.Plan.Items, run.Manifest.Task(lensdata.Task).Items) {
+				if at := (scoring.Coordinates{Task: lensdata.Task, Model: model, Epoch: i + 1}); !seen[at] {
+					seen[at], missing = true, append(missing, fmt.Sprintf("item %d of %s for %s", at.Epoch, at.Task, model))
+				}
+			}
+		}
+	}
+	return missing
 }
