@@ -13,6 +13,11 @@ import (
 // checkShards refuses shards of different plans, which would leave holes that
 // no part knows of.
 func checkShards(parts []*scoring.Run) error {
+	for _, part := range parts {
+		if slices.ContainsFunc(part.Manifest.Launches, func(l scoring.Launch) bool { return l.Merged > 0 && l.Plan.Models != nil }) && shardOf(part).Count > 1 {
+			return userinput.Errorf("%s is a merge that lacks a shard; name all the shards themselves", part.Dir)
+		}
+	}
 	shards := slices.DeleteFunc(slices.Clone(parts), func(part *scoring.Run) bool { return shardOf(part).Count <= 1 })
 	for i, part := range shards {
 		first, shard := shards[0], shardOf(part)
