@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,7 +16,12 @@ var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([
 // licences joins the licences and notices of all that is linked into the program
 // on a platform, and into the shell that it embeds.
 func licences(platform []string) ([]byte, error) {
-	const format = `{{if .Standard}}Go{{"\t"}}{{.Root}}{{"\t"}}{{.Dir}}` +
+	// A package's own Root is not Go's for those that the standard library vendors.
+	root, err := goTool(nil, "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	format := `{{if .Standard}}Go{{"\t"}}{{` + strconv.Quote(strings.TrimSpace(root)) + `}}{{"\t"}}{{.Dir}}` +
 		`{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Version}}{{"\t"}}{{.Module.Dir}}{{"\t"}}{{.Dir}}{{end}}`
 	host, err := goTool(platform, "list", "-deps", "-f", format, program)
 	if err != nil {
