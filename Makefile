@@ -53,7 +53,7 @@ race:
 	CGO_ENABLED=1 go test -race -timeout 30m -run 'Conformance/(exec|host_commands|isolation|close)' ./wasm ./runtime/container
 
 lint: lint-python
-	@test -z "$$(git ls-files '*.go' | xargs gofmt -l | tee /dev/stderr)"
+	@test -z "$$(git ls-files '*.go' | xargs gofmt -l | tee -a /dev/stderr)"
 	go mod tidy -diff
 	go vet ./...
 	GOOS=wasip1 GOARCH=wasm go vet ./wasm/guest
